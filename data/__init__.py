@@ -1,0 +1,1 @@
+"""Sample tables; README.md gives each one's origin and licence."""

@@ -1,0 +1,1 @@
+"""GLSL, one effect a file."""

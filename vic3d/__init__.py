@@ -1,0 +1,1 @@
+"""Visual, interactive 3-D clustering."""

@@ -1,0 +1,1 @@
+"""What can be said about clusters: scores, summaries, shapes and tracks."""

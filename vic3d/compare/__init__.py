@@ -1,0 +1,1 @@
+"""The catalogue of methods, and running them side by side."""

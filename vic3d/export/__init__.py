@@ -1,0 +1,1 @@
+"""Results as files: tables, meshes, pictures and the report."""

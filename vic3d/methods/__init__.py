@@ -1,0 +1,1 @@
+"""Other clustering algorithms, one a module."""

@@ -1,0 +1,36 @@
+"""The recipe: a source and a tree of steps."""
+
+from typing import Self
+
+from pydantic import Field
+
+from vic3d.recipe.base import Settings
+from vic3d.recipe.source import Source
+from vic3d.recipe.steps import Step
+
+StepPath = tuple[int, ...]
+"""The way from the root to a step, as a child's index for each drill-down; () is the root."""
+
+
+class Recipe(Settings):
+    """Everything shown or exported is computed from a recipe and its table."""
+
+    source: Source | None = None
+    fingerprint: str | None = None
+    """Of the table that the recipe was made on, so that changed data is noticed."""
+    root: Step = Field(default_factory=Step)
+
+    def step(self, path: StepPath) -> Step:
+        step = self.root
+        for index in path:
+            step = step.children[index]
+        return step
+
+    def with_step(self, path: StepPath, step: Step) -> Self:
+        """A copy with the step at `path` replaced."""
+        if not path:
+            return self.replace(root=step)
+        parent = self.step(path[:-1])
+        children = list(parent.children)
+        children[path[-1]] = step
+        return self.with_step(path[:-1], parent.replace(children=children))
