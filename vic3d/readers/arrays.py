@@ -1,0 +1,45 @@
+"""Arrays in and out of Arrow by way of their buffers.
+
+pyarrow's own `array`, `scalar` and `to_numpy` import pandas, which takes longer than reading most files.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+Column = pa.Array | pa.ChunkedArray
+
+
+def from_numpy(values: np.ndarray, missing: np.ndarray | None = None) -> pa.Array:
+    """A 1-D array of numbers, booleans or times, sharing its memory where that is contiguous."""
+    values = np.ascontiguousarray(values, dtype=values.dtype.newbyteorder("="))
+    data = np.packbits(values, bitorder="little") if values.dtype == bool else values.view(np.uint8)
+    valid = None if missing is None or not missing.any() else pa.py_buffer(np.packbits(~missing, bitorder="little"))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [valid, pa.py_buffer(data)])
+
+
+def from_texts(texts: Iterable[str]) -> pa.Array:
+    encoded = [text.encode() for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers).cast(pa.string())
+
+
+def to_floats(column: Column) -> np.ndarray:
+    """A column of numbers as float64, NaN where missing."""
+    floats = pc.fill_null(column.cast(pa.float64(), safe=False), from_numpy(np.array([np.nan]))[0])
+    if isinstance(floats, pa.ChunkedArray):
+        return np.concatenate([np.empty(0), *(to_floats(chunk) for chunk in floats.chunks)])
+    return np.frombuffer(floats.buffers()[1] or b"", np.float64, len(floats), 8 * floats.offset)
+
+
+def blank_out(column: Column, where: Column) -> Column:
+    """The column with nulls in the rows marked."""
+    return pc.if_else(where, pa.nulls(1, column.type)[0], column) if pc.any(where).as_py() else column
+
+
+def count(marks: Column) -> int:
+    """How many of a boolean column are true."""
+    return pc.sum(marks).as_py() or 0

@@ -1,0 +1,230 @@
+"""Delimited text: CSV and its relatives, as they are really saved or typed."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import reduce
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from vic3d.errors import UserError
+from vic3d.readers import limits
+from vic3d.readers.arrays import count, from_numpy, from_texts
+from vic3d.readers.columns import is_value
+from vic3d.readers.layout import COMMENT_MARKS, HEAD_ROWS, TAIL_ROWS, Row, find_layout, footer_length, footer_note
+from vic3d.readers.names import counted, listed
+from vic3d.readers.parser import parse
+from vic3d.readers.separators import (
+    ALIGNED,
+    NO_SEPARATOR,
+    SEPARATOR_NAMES,
+    SPACES,
+    find_separator,
+    separator_named,
+    split_rows,
+)
+from vic3d.readers.text import Origin, line_blocks
+from vic3d.recipe.source import Source
+from vic3d.table import Table
+
+_HEAD_BYTES = 2 << 20
+
+
+def read(origin: Origin, source: Source) -> Table:
+    text = DelimitedText(origin, source)
+    return parse(gather(text.chunks()), source, text.notes, text.separator)
+
+
+def gather(chunks: Iterable[pa.Table]) -> pa.Table:
+    """All chunks as one table, unless that passes the limits."""
+    held, rows, size = [], 0, 0
+    for chunk in chunks:
+        held.append(chunk)
+        rows, size = rows + chunk.num_rows, size + chunk.get_total_buffer_size()
+        limits.check_size(rows, size=size)
+    return pa.concat_tables(held)
+
+
+class DelimitedText:
+    """The cells of a delimited text, to be gone through once. `notes` is complete after the last chunk."""
+
+    def __init__(self, origin: Origin, source: Source) -> None:
+        self.notes: list[str] = []
+        self._oddities = Counter[str]()
+        self._blocks = line_blocks(origin, source.encoding, self.notes)
+        first = next(self._blocks, b"")
+        head = _head_of(first)
+        declared = re.match(r'"?sep=(.)"?[\r\n]', head)
+        if source.separator:
+            self.separator = separator_named(source.separator)
+        else:
+            self.separator = declared[1] if declared else find_separator(head)
+        if self.separator != NO_SEPARATOR:
+            self.notes.append(f"Separator: {SEPARATOR_NAMES.get(self.separator, repr(self.separator))}.")
+
+        rows, ends = [], [0]
+        for row, end in split_rows(head, self.separator):
+            limits.check_size(columns=len(row))
+            rows.append([] if declared and not rows else self._unwrapped(row, head[ends[-1] : end]))
+            ends.append(end)
+        self._layout = find_layout(rows, source.header)
+        self.names = self._layout.names
+        self.notes += self._layout.notes
+        self._first = first[len(head[: ends[self._layout.start]].encode()) :]
+
+    def chunks(self) -> Iterator[pa.Table]:
+        """The rows of data, as text. There is at least one chunk."""
+        held = self._table([])
+        for block in self._whole_rows():
+            held = pa.concat_tables([held, self._without_fillers(self._split(block))])
+            if held.num_rows > TAIL_ROWS:
+                yield held[:-TAIL_ROWS]
+                held = held[-TAIL_ROWS:]
+        tail = list(zip(*(column.to_pylist() for column in held.columns), strict=True))
+        end = len(tail) - footer_length(tail, self._layout.valued)
+        self.notes += footer_note(tail[end:])
+        if skipped := self._oddities["skipped"]:
+            self.notes.append(f"Skipped {counted(skipped, 'row')} within the table: empty, comments or names again.")
+        if short := self._oddities["short"]:
+            self.notes.append(f"{counted(short, 'row')} stopped short; the cells left off are missing.")
+        yield held[:end]
+
+    def _unwrapped(self, row: list[str], line: str) -> list[str]:
+        """Some programs quote the whole header as if it were one cell."""
+        if len(row) == 1 and line.startswith('"') and f'{self.separator}""' in line:
+            return next(split_rows(row[0], self.separator))[0]
+        return row
+
+    def _whole_rows(self) -> Iterator[bytes]:
+        """Blocks that do not end within a quoted cell."""
+        separator = re.escape(self.separator.encode())
+        quoted = re.compile(rb'(?<![^%b\r\n])"(?:[^"]++|"")*+("?)' % separator)
+        held = b""
+        for block in chain([self._first], self._blocks):
+            block, held = held + block, b""
+            if b'"' in block and block.count(b'"') % 2 and self.separator not in (SPACES, ALIGNED):
+                opening = next((match.start() for match in quoted.finditer(block) if not match[1]), None)
+                if opening is not None and len(block) - opening > limits.MAX_LINE_BYTES // 4:
+                    raise _unclosed(block[opening:])
+                if opening is not None:
+                    held = block
+                    continue
+            if block:
+                yield block
+        if held:
+            raise _unclosed(held[opening:])
+
+    def _split(self, block: bytes) -> pa.Table:
+        spaced = self.separator in (SPACES, ALIGNED)
+        table = self._split_at_spaces(block) if spaced else self._split_at_separators(block)
+        if table is None:
+            rows = (self._fitted(row) for row, _ in split_rows(block.decode(), self.separator))
+            table = self._table([row for row in rows if row])
+        return table
+
+    def _split_at_separators(self, block: bytes) -> pa.Table | None:
+        quotes = b'"' in block
+        if quotes and re.search(rb'%b +"[^"\r\n]+"' % re.escape(self.separator.encode()), block[:100_000]):
+            return None  # Arrow does not see a quote after padding
+        numbered = [str(index) for index in range(len(self.names))]
+        try:
+            return csv.read_csv(
+                pa.BufferReader(block),
+                csv.ReadOptions(column_names=numbered, block_size=max(1 << 20, 2000 * len(numbered))),
+                csv.ParseOptions(delimiter=self.separator, newlines_in_values=quotes),
+                csv.ConvertOptions(column_types=dict.fromkeys(numbered, pa.string()), check_utf8=False),
+            ).rename_columns(self.names)
+        except pa.ArrowInvalid:
+            return None
+
+    def _split_at_spaces(self, block: bytes) -> pa.Table | None:
+        if self.separator == ALIGNED or b'"' in block:
+            return None
+        lines = pc.ascii_trim_whitespace(pc.split_pattern(from_texts([block.decode()]), "\n").flatten())
+        rows = pc.ascii_split_whitespace(lines.filter(pc.binary_length(lines).cast(pa.bool_())))
+        width = len(self.names)
+        if pc.list_value_length(rows).unique().to_pylist() != [width]:
+            return None
+        cells = rows.flatten()
+        places = np.arange(0, len(cells), width)
+        return pa.Table.from_arrays([cells.take(from_numpy(places + index)) for index in range(width)], self.names)
+
+    def _fitted(self, row: list[str]) -> list[str]:
+        """A row with one cell for each column, or with none if it is not data."""
+        width = len(self.names)
+        if len(row) == width:
+            return row
+        if not "".join(row).strip():
+            return []
+        if row[0].lstrip().startswith(COMMENT_MARKS) and not re.match(r"#\w", row[0]):
+            self._oddities["skipped"] += 1
+            return []
+        spaced = self.separator in (SPACES, ALIGNED)
+        values = sum(is_value(cell.strip()) for cell in row) if spaced or len(row) == 1 else len(row)
+        if spaced and 2 * values < len(self._layout.valued):
+            row = [" ".join(row)]
+        elif spaced or "".join(row[width:]).strip():
+            raise UserError(
+                f"The row {listed([self.separator.join(row)])} has {counted(len(row), 'cell')}, but the table has "
+                f"{counted(width, 'column')}. Put quotes round cells that hold the separator, write NA for missing "
+                "ones, or name the right separator with --separator."
+            )
+        self._oddities["short"] += len(row) < width and values > 0
+        return row[:width] + [""] * (width - len(row))
+
+    def _table(self, rows: Sequence[Row]) -> pa.Table:
+        columns = zip(*rows, strict=True) if rows else [()] * len(self.names)
+        return pa.Table.from_arrays([from_texts(column) for column in columns], self.names)
+
+    def _without_fillers(self, table: pa.Table) -> pa.Table:
+        """Less the rows that are empty, comments, or the header again, as after joining files."""
+        first = pc.utf8_trim_whitespace(table[0])
+        empty = pc.invert(pc.binary_length(first).cast(pa.bool_()))
+        again = pc.is_in(first, from_texts(self.names[:1] if any(self.names) and len(self.names) > 1 else []))
+        fillers = [
+            _narrowed(empty, table, lambda _, cells: pc.is_in(cells, from_texts([""]))),
+            _narrowed(again, table, lambda name, cells: pc.is_in(cells, from_texts([name]))),
+        ]
+        if self._layout.valued:
+            comment = pc.or_(pc.starts_with(first, "# "), pc.starts_with(first, "//"))
+            wordy = table.select([0, *(index for index in self._layout.valued if index)])
+            fillers.append(_narrowed(comment, wordy, lambda _, cells: pc.match_substring_regex(cells, r"^$|^[^-\d.]")))
+        filler = reduce(pc.or_, fillers)
+        self._oddities["skipped"] += (number := count(filler))
+        return table.filter(pc.invert(filler)) if number else table
+
+
+def _narrowed(
+    rows: pa.ChunkedArray, table: pa.Table, test: Callable[[str, pa.ChunkedArray], pa.ChunkedArray]
+) -> pa.ChunkedArray:
+    """Those of the rows marked whose cells after the first all pass a test."""
+    for name, cells in zip(table.column_names[1:], table.columns[1:], strict=True):
+        if not pc.any(rows).as_py():
+            break
+        rows = pc.and_(rows, test(name, pc.utf8_trim_whitespace(cells)))
+    return rows
+
+
+def _head_of(block: bytes) -> str:
+    """The first lines, enough of them to show the layout."""
+    end = lines = 0
+    for line in re.finditer(rb"[^\r\n]*(?:\r\n?|\n)", block):
+        end = line.end()
+        lines += bool(line[0].strip()) and not line[0].startswith(b"#")
+        if lines >= HEAD_ROWS or (end > _HEAD_BYTES and lines > 4):
+            break
+    head = block[:end].decode()
+    if not head.strip():
+        raise UserError("The file is empty.")
+    if len(re.findall(r"[\x00-\x08]", head)) > max(8, len(head) / 100):
+        raise UserError("This is neither text nor a format that vic3d reads. If it is UTF-16 text, give --encoding.")
+    return head
+
+
+def _unclosed(text: bytes) -> UserError:
+    start = text[:80].decode(errors="replace").splitlines()[0]
+    return UserError(f"The quote that opens {start!r} is never closed. Close or remove it; or the file was cut short.")

@@ -1,0 +1,41 @@
+"""To and from pandas."""
+
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from vic3d.readers.arrays import from_numpy
+from vic3d.readers.stored import object_column, stored_table, with_text_parsed
+from vic3d.recipe.source import Source
+from vic3d.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def to_frame(table: Table) -> "pd.DataFrame":
+    """A table's values. As usual in pandas, an integer column with missing values becomes one of floats."""
+    return table.values.to_pandas()
+
+
+def from_frame(frame: "pd.DataFrame") -> Table:
+    """The table of any data frame, without its index. Contiguous float64 columns are not copied."""
+    columns = [_column(series) for _, series in frame.items()]
+    names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
+    return with_text_parsed(stored_table(pa.Table.from_arrays(columns, names)), Source(location="data frame"))
+
+
+def _column(series: "pd.Series") -> pa.Array:
+    import pandas as pd
+
+    if isinstance(series.dtype, pd.SparseDtype):
+        series = series.sparse.to_dense()
+    if series.dtype == "float64":
+        return from_numpy(series.to_numpy())
+    try:
+        column = pa.array(series)
+        if not isinstance(column.type, pa.BaseExtensionType):
+            return column
+    except (pa.ArrowException, OverflowError):
+        pass
+    return object_column(series.astype(object).where(series.notna(), None).tolist())

@@ -1,0 +1,28 @@
+"""The sizes past which a table is refused, so that a wrong or hostile file cannot exhaust memory."""
+
+from vic3d.errors import UserError
+
+MAX_COLUMNS = 50_000
+MAX_ROWS = 500_000_000
+"""In memory at once; a streamed table may have any number."""
+MAX_BYTES = 16 << 30
+"""In memory at once, after decompression."""
+MAX_LINE_BYTES = 32 << 20
+MAX_WORKBOOK_BYTES = 2 << 30
+"""After decompression. A workbook's cells become Python objects, which take several times as much."""
+MAX_EXPANSION = 500
+"""Of a compressed text, once it is past a block. Real tables shrink 3 to 30 times."""
+
+
+def check_size(rows: int = 0, columns: int = 0, size: int = 0) -> None:
+    """Refuse a table that is too large to hold."""
+    if columns > MAX_COLUMNS:
+        raise UserError(
+            f"The table has {columns:,} columns, and the limit is {MAX_COLUMNS:,}. "
+            "If its rows and columns are swapped, transpose it."
+        )
+    if rows > MAX_ROWS or size > MAX_BYTES:
+        raise UserError(
+            f"The table is past the limit of {MAX_ROWS:,} rows and {MAX_BYTES >> 30} GB in memory at once. "
+            "As a CSV or Parquet file it can be clustered in chunks by `vic3d cluster`."
+        )
