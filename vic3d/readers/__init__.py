@@ -1,16 +1,20 @@
 """Tables from files, folders, databases, data frames and pasted text."""
 
-from pathlib import Path
-
-from vic3d.readers import delimited
+from vic3d.readers.formats import FORMATS, SUFFIXES
 from vic3d.readers.frames import from_frame, to_frame
+from vic3d.readers.sources import estimate_rows, read, read_table, read_text, sheets, stream, streamable, tables
 
-
-def read(source):
-    return delimited.read(Path(source.location), source)
-
-
-def read_table(location, **options):
-    from vic3d.recipe import Source
-
-    return to_frame(read(Source.of(location=str(location), **options)))
+__all__ = [
+    "FORMATS",
+    "SUFFIXES",
+    "estimate_rows",
+    "from_frame",
+    "read",
+    "read_table",
+    "read_text",
+    "sheets",
+    "stream",
+    "streamable",
+    "tables",
+    "to_frame",
+]

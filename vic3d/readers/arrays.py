@@ -3,11 +3,12 @@
 pyarrow's own `array`, `scalar` and `to_numpy` import pandas, which takes longer than reading most files.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyarrow import csv
 
 Column = pa.Array | pa.ChunkedArray
 
@@ -43,3 +44,23 @@ def blank_out(column: Column, where: Column) -> Column:
 def count(marks: Column) -> int:
     """How many of a boolean column are true."""
     return pc.sum(marks).as_py() or 0
+
+
+def text_table(rows: Sequence[Sequence[str]], names: Sequence[str]) -> pa.Table:
+    """Rows of text that each have one cell for every name."""
+    columns = zip(*rows, strict=True) if rows else [()] * len(names)
+    return pa.Table.from_arrays([from_texts(column) for column in columns], list(names))
+
+
+def split_text(text: bytes, names: Sequence[str], separator: str) -> pa.Table | None:
+    """Valid UTF-8 split into cells at Arrow's speed, or None if some row has not one cell for every name."""
+    numbered = [str(index) for index in range(len(names))]
+    try:
+        return csv.read_csv(
+            pa.BufferReader(text),
+            csv.ReadOptions(column_names=numbered, block_size=max(1 << 20, min(2000 * len(names), 1 << 26))),
+            csv.ParseOptions(delimiter=separator, newlines_in_values=b'"' in text),
+            csv.ConvertOptions(column_types=dict.fromkeys(numbered, pa.string()), check_utf8=False),
+        ).rename_columns(list(names))
+    except pa.ArrowInvalid:
+        return None

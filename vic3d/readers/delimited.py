@@ -2,20 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import reduce
 from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv
 
 from vic3d.errors import UserError
 from vic3d.readers import limits
-from vic3d.readers.arrays import count, from_numpy, from_texts
+from vic3d.readers.arrays import count, from_numpy, from_texts, split_text, text_table
 from vic3d.readers.columns import is_value
-from vic3d.readers.layout import COMMENT_MARKS, HEAD_ROWS, TAIL_ROWS, Row, find_layout, footer_length, footer_note
+from vic3d.readers.layout import COMMENT_MARKS, HEAD_ROWS, TAIL_ROWS, find_layout, footer_length, footer_note
 from vic3d.readers.names import counted, listed
 from vic3d.readers.parser import parse
 from vic3d.readers.separators import (
@@ -36,17 +35,7 @@ _HEAD_BYTES = 2 << 20
 
 def read(origin: Origin, source: Source) -> Table:
     text = DelimitedText(origin, source)
-    return parse(gather(text.chunks()), source, text.notes, text.separator)
-
-
-def gather(chunks: Iterable[pa.Table]) -> pa.Table:
-    """All chunks as one table, unless that passes the limits."""
-    held, rows, size = [], 0, 0
-    for chunk in chunks:
-        held.append(chunk)
-        rows, size = rows + chunk.num_rows, size + chunk.get_total_buffer_size()
-        limits.check_size(rows, size=size)
-    return pa.concat_tables(held)
+    return parse(limits.gather(text.chunks()), source, text.notes, text.separator)
 
 
 class DelimitedText:
@@ -78,7 +67,7 @@ class DelimitedText:
 
     def chunks(self) -> Iterator[pa.Table]:
         """The rows of data, as text. There is at least one chunk."""
-        held = self._table([])
+        held = text_table([], self.names)
         for block in self._whole_rows():
             held = pa.concat_tables([held, self._without_fillers(self._split(block))])
             if held.num_rows > TAIL_ROWS:
@@ -123,23 +112,13 @@ class DelimitedText:
         table = self._split_at_spaces(block) if spaced else self._split_at_separators(block)
         if table is None:
             rows = (self._fitted(row) for row, _ in split_rows(block.decode(), self.separator))
-            table = self._table([row for row in rows if row])
+            table = text_table([row for row in rows if row], self.names)
         return table
 
     def _split_at_separators(self, block: bytes) -> pa.Table | None:
-        quotes = b'"' in block
-        if quotes and re.search(rb'%b +"[^"\r\n]+"' % re.escape(self.separator.encode()), block[:100_000]):
+        if b'"' in block and re.search(rb'%b +"[^"\r\n]+"' % re.escape(self.separator.encode()), block[:100_000]):
             return None  # Arrow does not see a quote after padding
-        numbered = [str(index) for index in range(len(self.names))]
-        try:
-            return csv.read_csv(
-                pa.BufferReader(block),
-                csv.ReadOptions(column_names=numbered, block_size=max(1 << 20, 2000 * len(numbered))),
-                csv.ParseOptions(delimiter=self.separator, newlines_in_values=quotes),
-                csv.ConvertOptions(column_types=dict.fromkeys(numbered, pa.string()), check_utf8=False),
-            ).rename_columns(self.names)
-        except pa.ArrowInvalid:
-            return None
+        return split_text(block, self.names, self.separator)
 
     def _split_at_spaces(self, block: bytes) -> pa.Table | None:
         if self.separator == ALIGNED or b'"' in block:
@@ -175,10 +154,6 @@ class DelimitedText:
             )
         self._oddities["short"] += len(row) < width and values > 0
         return row[:width] + [""] * (width - len(row))
-
-    def _table(self, rows: Sequence[Row]) -> pa.Table:
-        columns = zip(*rows, strict=True) if rows else [()] * len(self.names)
-        return pa.Table.from_arrays([from_texts(column) for column in columns], self.names)
 
     def _without_fillers(self, table: pa.Table) -> pa.Table:
         """Less the rows that are empty, comments, or the header again, as after joining files."""

@@ -1,5 +1,9 @@
 """The sizes past which a table is refused, so that a wrong or hostile file cannot exhaust memory."""
 
+from collections.abc import Iterable
+
+import pyarrow as pa
+
 from vic3d.errors import UserError
 
 MAX_COLUMNS = 50_000
@@ -10,6 +14,7 @@ MAX_BYTES = 16 << 30
 MAX_LINE_BYTES = 32 << 20
 MAX_WORKBOOK_BYTES = 2 << 30
 """After decompression. A workbook's cells become Python objects, which take several times as much."""
+MAX_WORKBOOK_CELLS = 100_000_000
 MAX_EXPANSION = 500
 """Of a compressed text, once it is past a block. Real tables shrink 3 to 30 times."""
 
@@ -26,3 +31,13 @@ def check_size(rows: int = 0, columns: int = 0, size: int = 0) -> None:
             f"The table is past the limit of {MAX_ROWS:,} rows and {MAX_BYTES >> 30} GB in memory at once. "
             "As a CSV or Parquet file it can be clustered in chunks by `vic3d cluster`."
         )
+
+
+def gather(chunks: Iterable[pa.Table]) -> pa.Table:
+    """All chunks as one table, unless that passes the limits."""
+    held, rows, size = [], 0, 0
+    for chunk in chunks:
+        held.append(chunk)
+        rows, size = rows + chunk.num_rows, size + chunk.get_total_buffer_size()
+        check_size(rows, size=size)
+    return pa.concat_tables(held)

@@ -10,7 +10,7 @@ from vic3d.recipe.base import Settings
 
 _URL = re.compile(r"[A-Za-z][\w+]+://")
 # Up to the last "@", since people do not escape the one in a password.
-_PASSWORD = re.compile(r"(?s)(?<=://)([^:/]*):(.*)@")
+_PASSWORD = re.compile(r"(?s)(?<=://)([^:/]*):(?!\d+/[^@]*\?)(.*)@")
 _SECRET_PARAMETER = re.compile(
     r"(?i)(?<=[?&;])[\w.-]*(?:pass|pwd|secret|token|credential|odbc_connect)[\w.-]*=([^&]*)&?"
 )

@@ -1,0 +1,108 @@
+"""Parquet and Feather."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from urllib.parse import unquote
+
+import pyarrow as pa
+
+from vic3d.errors import UserError
+from vic3d.readers.arrays import from_texts
+from vic3d.readers.limits import check_size, gather
+from vic3d.readers.names import listed
+from vic3d.readers.stored import has_long_integers, may_hold_long_integers, stored_table
+from vic3d.recipe.source import Source
+from vic3d.table import Table
+
+_BATCH_CELLS = 4_000_000
+_PANDAS_INDEX = "__index_level_0__"
+
+
+def read_parquet(path: Path, source: Source) -> Table:
+    check_size(rows=parquet_rows(path))
+    return stored_table(gather(parquet_chunks([path], path)))
+
+
+def read_feather(path: Path, source: Source) -> Table:
+    from pyarrow import feather
+
+    with path.open("rb") as file:
+        if file.read(4) == b"FEA1":
+            return stored_table(feather.read_table(path))
+    with pa.OSFile(str(path)) as file:
+        reader = pa.ipc.open_file(file)
+        batches = (reader.get_batch(index) for index in range(reader.num_record_batches))
+        cells = gather(pa.Table.from_batches([batch]) for batch in batches) if reader.num_record_batches else None
+    cells = _empty(reader.schema) if cells is None else cells
+    cells.validate(full=True)
+    return stored_table(cells)
+
+
+def parquet_rows(path: Path) -> int:
+    from pyarrow import parquet
+
+    return parquet.read_metadata(path).num_rows
+
+
+def parquet_chunks(files: Sequence[Path], root: Path) -> Iterator[pa.Table]:
+    """The files' rows in one schema; there is at least one chunk. Folders such as "year=2024" give a column each."""
+    schema, partitions = _common_schema(files), _partitions(files, root)
+    for place, file in enumerate(files):
+        for cells in _batches(file, schema):
+            for name, values in partitions.items():
+                if name not in schema.names:
+                    cells = cells.append_column(name, pa.repeat(values[place], cells.num_rows))
+            yield cells
+
+
+def parquet_identifiers(files: Sequence[Path]) -> list[int]:
+    """The positions of the columns that have integers too long for float64, found from those columns alone."""
+    schema = _common_schema(files)
+    wide = pa.schema([field for field in schema if may_hold_long_integers(field.type)])
+    batches = (cells for file in files for cells in _batches(file, wide)) if wide.names else ()
+    long = {name for cells in batches for name in wide.names if has_long_integers(cells[name])}
+    return [index for index, name in enumerate(schema.names) if name in long]
+
+
+def _batches(path: Path, schema: pa.Schema) -> Iterator[pa.Table]:
+    from pyarrow import parquet
+
+    yield _empty(schema)
+    # Without a buffer size, whole row groups are held in memory, and a file may be one row group.
+    with parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+        same = file.schema_arrow.names == schema.names
+        for batch in file.iter_batches(max(100, _BATCH_CELLS // len(schema)), columns=None if same else schema.names):
+            yield pa.Table.from_batches([batch if same else batch.select(schema.names)]).cast(schema)
+
+
+def _empty(schema: pa.Schema) -> pa.Table:
+    return pa.Table.from_batches([], schema)
+
+
+def _common_schema(files: Sequence[Path]) -> pa.Schema:
+    from pyarrow import parquet
+
+    schemas = [parquet.read_schema(file).remove_metadata() for file in files]
+    check_size(columns=len(schemas[0]))
+    if len(files) == 1:
+        return schemas[0]
+    # pandas stores its row numbers with some parts of a table and not with others.
+    schemas = [pa.schema([field for field in schema if field.name != _PANDAS_INDEX]) for schema in schemas]
+    for file, schema in zip(files, schemas, strict=True):
+        if differing := sorted(set(schema.names) ^ set(schemas[0].names)):
+            raise UserError(f"The columns of {file.name} and {files[0].name} differ in {listed(differing)}.")
+    try:
+        return pa.unify_schemas(schemas, promote_options="permissive")
+    except pa.ArrowException as error:
+        raise UserError(f"The files do not agree on a column's type: {error}") from None
+
+
+def _partitions(files: Sequence[Path], root: Path) -> dict[str, pa.Array]:
+    """For each key in the names of folders, its value for each file."""
+    keys = [dict(part.split("=", 1) for part in file.relative_to(root).parts[:-1] if "=" in part) for file in files]
+    partitions = {}
+    for name in keys[0]:
+        values = [unquote(own.get(name, "")) for own in keys]
+        whole = all(value.isdecimal() and str(int(value)) == value and len(value) < 16 for value in values)
+        partitions[name] = from_texts(values).cast(pa.int64() if whole else pa.string())
+    return partitions

@@ -1,0 +1,158 @@
+"""Reading a source, whatever it is, and saying why when that fails."""
+
+import atexit
+import io
+import lzma
+import os
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from vic3d.errors import UserError
+from vic3d.readers import chunked, database, delimited, workbook
+from vic3d.readers.formats import PARQUET, SQLITE, TEXT, WORKBOOK, Format, format_of
+from vic3d.readers.frames import to_frame
+from vic3d.recipe.source import Source
+from vic3d.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def read(source: Source) -> Table:
+    """The whole table. A folder gives the rows of all its files, in the order of their names."""
+    if source.is_url:
+        _check_options(source, SQLITE, "a database")
+        return database.read_url(source)
+    with _reading(source) as (path, form):
+        return chunked.read_folder(path, source) if path.is_dir() else form.read(path, source)
+
+
+def read_table(location: str | os.PathLike[str], **options: Any) -> "pd.DataFrame":
+    """Read a file, a folder of CSV or Parquet files, a database URL, or "-" for standard input.
+
+    The options, each worked out when left out, are `sheet`, `table`, `sql`, `separator`, `decimal`, `header`,
+    `encoding`, `day_first` and `compensate`. The frame's `attrs["notes"]` say how the table was read.
+    """
+    if isinstance(options.get("sheet"), int):
+        options["sheet"] = str(options["sheet"])
+    table = read(Source.of(location=os.fspath(location), **options))
+    frame = to_frame(table)
+    frame.attrs["notes"] = list(table.notes)
+    return frame
+
+
+def read_text(text: str, source: Source | None = None) -> Table:
+    """The table in a text, such as cells copied from a spreadsheet. `source` gives options; its location is unused."""
+    if not text.strip():
+        raise UserError("There is no text to read. Copy the cells of a table first.")
+    source = (source or Source(location="text")).replace(encoding="utf-8")
+    return delimited.read(io.BytesIO(text.encode(errors="replace")), source)
+
+
+def stream(source: Source, rows: int = 1_000_000) -> Iterator[Table]:
+    """The table of `read` in chunks of `rows` rows, of which there is at least one.
+
+    Memory is bounded if the source is `streamable`; any other is read whole first. The first call on a text goes
+    through it twice, since the last row can change a column's type; that survey is kept for later calls.
+    """
+    if rows < 1:
+        raise ValueError("A chunk has at least one row.")
+    if not streamable(source):
+        yield from chunked.slices(read(source), rows)
+        return
+    with _reading(source) as (path, _):
+        yield from chunked.stream(path, source, rows)
+
+
+def streamable(source: Source) -> bool:
+    """Whether the source is delimited text or Parquet, as a file or a folder."""
+    return _format(source) in (TEXT, PARQUET)
+
+
+def estimate_rows(source: Source) -> int | None:
+    """The rows of a `streamable` source: exactly for Parquet, and for text from its first megabyte."""
+    if not streamable(source):
+        return None
+    with _reading(source) as (path, _):
+        return chunked.estimate_rows(path)
+
+
+def sheets(source: Source) -> list[str]:
+    """The names of a workbook's sheets; none for any other source."""
+    if _format(source) is not WORKBOOK:
+        return []
+    with _reading(source) as (path, _):
+        return workbook.sheet_names(path)
+
+
+def tables(source: Source) -> list[str]:
+    """The names of a database's tables and views; none for any other source."""
+    if source.is_url:
+        return database.table_names(source)
+    if _format(source) is not SQLITE:
+        return []
+    with _reading(source) as (path, _):
+        return database.table_names(path)
+
+
+def _format(source: Source) -> Format | None:
+    if source.is_url:
+        return None
+    with _reading(source) as (_, form):
+        return form
+
+
+@contextmanager
+def _reading(source: Source) -> Iterator[tuple[Path, Format]]:
+    """A source's file or folder and its format. What goes wrong with the file becomes a message that names it."""
+    name = "Standard input" if source.location == "-" else source.location
+    form = TEXT
+    try:
+        path = _path_of(source.location)
+        form = format_of(chunked.files_of(path)[0])
+        _check_options(source, form, form.name)
+        yield path, form
+    except UserError as error:
+        raise UserError(f"{name}: {error}") from None
+    except FileNotFoundError:
+        raise UserError(f"{name}: There is no such file or folder.") from None
+    except PermissionError:
+        raise UserError(f"{name}: You may not read this file, or another program has locked it.") from None
+    except MemoryError:
+        raise UserError(f"{name}: The table does not fit in memory.") from None
+    except Exception as error:
+        # A binary format's library may raise anything at all on damaged bytes.
+        if not form.signatures and not isinstance(error, OSError | EOFError | zlib.error | lzma.LZMAError):
+            raise
+        raise UserError(f"{name}: Cannot be read as {form.name}; it may be cut short or damaged ({error}).") from error
+
+
+def _check_options(source: Source, form: Format, name: str) -> None:
+    for option in ("sheet", "table", "sql", "compensate"):
+        if getattr(source, option) and option not in form.options:
+            raise UserError(f"--{option} does not apply to {name}.")
+
+
+def _path_of(location: str) -> Path:
+    path = Path(os.path.expanduser(location))  # noqa: PTH111 (Path's own raises on a name such as "~$book.xlsx")
+    if location == "-":
+        return _spooled(sys.stdin)
+    return _spooled(path) if path.is_fifo() else path
+
+
+@cache
+def _spooled(pipe: Any) -> Path:
+    """A pipe's content as a file, since readers look ahead and may be asked again."""
+    folder = tempfile.mkdtemp(prefix="vic3d-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    path = Path(folder, "input")
+    with pipe.open("rb") if isinstance(pipe, Path) else nullcontext(pipe.buffer) as content, path.open("wb") as file:
+        shutil.copyfileobj(content, file)
+    return path
