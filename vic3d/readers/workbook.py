@@ -37,7 +37,7 @@ def read(path: Path, source: Source) -> Table:
             candidates = [pick(source.sheet, names, "sheet")] if source.sheet else names
         best = None
         for name in candidates:
-            table = _sheet_table(book.get_sheet_by_name(name), source)
+            table = _sheet_table(book.get_sheet_by_name(name, load_merged_cells=False), source)
             if table is not None and (best is None or _worth(table) > _worth(best[1])):
                 best = name, table
                 if _worth(table) == (2, True):
