@@ -22,7 +22,7 @@ def from_numpy(values: np.ndarray, missing: np.ndarray | None = None) -> pa.Arra
 
 
 def from_texts(texts: Iterable[str]) -> pa.Array:
-    encoded = [text.encode() for text in texts]
+    encoded = list(map(str.encode, texts))
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers).cast(pa.string())

@@ -9,13 +9,12 @@ import pyarrow as pa
 from vic3d.errors import UserError
 from vic3d.readers.arrays import from_texts
 from vic3d.readers.limits import check_size, gather
-from vic3d.readers.names import listed
+from vic3d.readers.names import PANDAS_INDEX, listed
 from vic3d.readers.stored import has_long_integers, may_hold_long_integers, stored_table
 from vic3d.recipe.source import Source
 from vic3d.table import Table
 
 _BATCH_CELLS = 4_000_000
-_PANDAS_INDEX = "__index_level_0__"
 
 
 def read_parquet(path: Path, source: Source) -> Table:
@@ -87,7 +86,8 @@ def _common_schema(files: Sequence[Path]) -> pa.Schema:
     if len(files) == 1:
         return schemas[0]
     # pandas stores its row numbers with some parts of a table and not with others.
-    schemas = [pa.schema([field for field in schema if field.name != _PANDAS_INDEX]) for schema in schemas]
+    if not all(PANDAS_INDEX in schema.names for schema in schemas):
+        schemas = [pa.schema([field for field in schema if field.name != PANDAS_INDEX]) for schema in schemas]
     for file, schema in zip(files, schemas, strict=True):
         if differing := sorted(set(schema.names) ^ set(schemas[0].names)):
             raise UserError(f"The columns of {file.name} and {files[0].name} differ in {listed(differing)}.")

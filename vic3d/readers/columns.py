@@ -6,11 +6,13 @@ only after that is the type settled, so that a table read in chunks has the valu
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from vic3d.readers.arrays import blank_out, from_texts
+from vic3d.readers.arrays import blank_out, from_numpy, from_texts
 from vic3d.readers.dates import TIMESTAMP, date_shape, parse_dates
 from vic3d.readers.names import counted, listed
 from vic3d.readers.numbers import NumberStyle, has_leading_zeros, is_number, parse_numbers
@@ -21,11 +23,12 @@ BLANK = MISSING | {"-", "--", "–", "—", ".", "na", "NAN", "-nan", "None", "n
 LARGEST_EXACT = 2**53
 """Integers from here on lose digits as float64, so they are taken for identifiers."""
 
-_SAMPLE = 400
+_SAMPLE = 300
 _BLANKS = from_texts(BLANK)
 _STRAY = re.compile(r"(?i)[<>~≈≤≥].*|#[A-Z/0]+[!?]?|n\.? ?[ad]\.?|b\.?d\.?l?\.?|lo[dq]|missing|unknown|error")
 
 
+@lru_cache(maxsize=1 << 14)
 def is_value(text: str) -> bool:
     """Whether one trimmed cell is a number, a date or a boolean."""
     return is_number(text) or text.lower() in ("true", "false") or date_shape(text) is not None
@@ -44,8 +47,12 @@ def present(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def sample_of(cells: pa.ChunkedArray) -> list[str]:
     """Cells that are not blank, from all over the column."""
-    sample = present(cells[:: max(1, len(cells) // _SAMPLE)]).drop_null()
-    return (sample if len(sample) >= _SAMPLE // 10 else present(cells).drop_null()[:_SAMPLE]).to_pylist()
+    step = len(cells) // _SAMPLE
+    if step > 1:
+        sample = present(cells.take(from_numpy(np.arange(0, len(cells), step)))).drop_null()
+        if len(sample) >= _SAMPLE // 10:
+            return sample.to_pylist()
+    return present(cells).drop_null()[: 2 * _SAMPLE].to_pylist()
 
 
 class TextColumn:
@@ -185,6 +192,8 @@ class BooleanColumn(TextColumn):
 
 def column_for(sample: list[str], style: NumberStyle, decimal: str, day_first: bool | None) -> TextColumn:
     """The kind that a sample of cells suggests."""
+    if 2 * style.numbers > len(sample):
+        return NumberColumn(style, decimal)
     half = sum(not is_gap(text) for text in sample) / 2
     if style.numbers > half:
         return NumberColumn(style, decimal)

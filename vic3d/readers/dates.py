@@ -28,11 +28,12 @@ _SHAPES = {
     "month day": rf"{_WEEKDAY}{_MONTH} {_DAY},? {_YEAR}",
 }
 _PATTERNS = {shape: f"(?i)^{pattern}{_TIME}$" for shape, pattern in _SHAPES.items()}
+_TWO_NUMBERS = re.compile(r"[0-9][^0-9]+[0-9]")
 
 
 def date_shape(text: str) -> str | None:
     """The way in which one trimmed cell spells a date, if it does. "either" may have the day or the month first."""
-    if len(text) < 6 or not text[-1].isalnum():
+    if len(text) < 6 or not _TWO_NUMBERS.search(text):
         return None
     return next((shape for shape, pattern in _PATTERNS.items() if re.match(pattern, text)), None)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from itertools import chain
 
@@ -14,7 +14,7 @@ from vic3d.errors import UserError
 from vic3d.readers import limits
 from vic3d.readers.arrays import count, from_numpy, from_texts, split_text, text_table
 from vic3d.readers.columns import is_value
-from vic3d.readers.layout import COMMENT_MARKS, HEAD_ROWS, TAIL_ROWS, find_layout, footer_length, footer_note
+from vic3d.readers.layout import COMMENT_MARKS, HEAD_ROWS, TAIL_ROWS, Row, find_layout, footer_length, footer_note
 from vic3d.readers.names import counted, listed
 from vic3d.readers.parser import parse
 from vic3d.readers.separators import (
@@ -30,7 +30,8 @@ from vic3d.readers.text import Origin, line_blocks
 from vic3d.recipe.source import Source
 from vic3d.table import Table
 
-_HEAD_BYTES = 2 << 20
+_HEAD_BYTES = 1 << 20
+_SLOW_BYTES = 1 << 17
 
 
 def read(origin: Origin, source: Source) -> Table:
@@ -63,6 +64,8 @@ class DelimitedText:
         self._layout = find_layout(rows, source.header)
         self.names = self._layout.names
         self.notes += self._layout.notes
+        if self.separator == "," and source.header is not False and self._layout.start:
+            _check_commas(rows[self._layout.start - 1], rows[self._layout.start :], self.names)
         self._first = first[len(head[: ends[self._layout.start]].encode()) :]
 
     def chunks(self) -> Iterator[pa.Table]:
@@ -111,6 +114,10 @@ class DelimitedText:
         spaced = self.separator in (SPACES, ALIGNED)
         table = self._split_at_spaces(block) if spaced else self._split_at_separators(block)
         if table is None:
+            # Halving leaves only the neighbours of an odd row to Python.
+            half = block.find(b"\n", len(block) // 2) + 1
+            if _SLOW_BYTES < half < len(block) and block.count(b'"', 0, half) % 2 == 0:
+                return pa.concat_tables([self._split(block[:half]), self._split(block[half:])])
             rows = (self._fitted(row) for row, _ in split_rows(block.decode(), self.separator))
             table = text_table([row for row in rows if row], self.names)
         return table
@@ -198,6 +205,18 @@ def _head_of(block: bytes) -> str:
     if len(re.findall(r"[\x00-\x08]", head)) > max(8, len(head) / 100):
         raise UserError("This is neither text nor a format that vic3d reads. If it is UTF-16 text, give --encoding.")
     return head
+
+
+def _check_commas(above: Row, rows: Sequence[Row], names: Row) -> None:
+    """Refuse a text whose commas both separate cells and mark decimals, so that its rows outgrow its header."""
+    words = len(above) > 1 and all(cell.strip() and not is_value(cell.strip()) for cell in above)
+    if not words or above[0].startswith(COMMENT_MARKS) or list(names[1:]) == list(above):
+        return
+    if any("".join(row[len(above) :]).isdecimal() for row in rows) and not any("." in "".join(row) for row in rows):
+        raise UserError(
+            f"The header has {len(above)} names, but rows have up to {max(map(len, rows))} cells. If commas mark "
+            "decimals or thousands too, save the file with semicolons between cells; otherwise give --no-header."
+        )
 
 
 def _unclosed(text: bytes) -> UserError:

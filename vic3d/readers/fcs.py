@@ -110,11 +110,8 @@ def _cofactor(
 ) -> float | None:
     """The usual asinh cofactor for the instrument, or None if the fluorescence is not raw."""
     linear = [index for index in fluorescent if _is_linear(keywords, index)]
-    bright = (
-        [index for index in linear if np.mean(columns[index][:100_000] > _LARGEST_TRANSFORMED, dtype=float) > 1e-3]
-        if len(columns[0])
-        else []
-    )
+    samples = {index: columns[index][:100_000] for index in linear}
+    bright = [index for index, sample in samples.items() if 1000 * np.sum(sample > _LARGEST_TRANSFORMED) > len(sample)]
     # A few added columns, such as cluster numbers, may be large in a file that is transformed.
     if 4 * len(bright) < max(1, len(linear)):
         return None

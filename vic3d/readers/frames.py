@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from vic3d.readers.arrays import from_numpy
+from vic3d.readers.arrays import from_numpy, from_texts
 from vic3d.readers.stored import object_column, stored_table, with_text_parsed
 from vic3d.recipe.source import Source
 from vic3d.table import Table
@@ -30,6 +30,9 @@ def _column(series: "pd.Series") -> pa.Array:
 
     if isinstance(series.dtype, pd.SparseDtype):
         series = series.sparse.to_dense()
+    if isinstance(series.dtype, pd.CategoricalDtype):  # labels, even where they look like numbers
+        codes = series.cat.codes.to_numpy()
+        return pa.DictionaryArray.from_arrays(from_numpy(codes, codes < 0), from_texts(map(str, series.cat.categories)))
     if series.dtype == "float64":
         return from_numpy(series.to_numpy())
     try:

@@ -1,9 +1,10 @@
 """Where the table lies among titles, comments, units and footnotes, in a text file or on a sheet."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise, zip_longest
+from itertools import islice, pairwise, zip_longest
 
 from vic3d.readers.columns import is_gap, is_value
 from vic3d.readers.names import counted, listed
@@ -15,6 +16,7 @@ HEAD_ROWS = 300
 TAIL_ROWS = 50
 COMMENT_MARKS = ("#", "%", "//", "```")
 
+_MOST_DETAILS = 30
 _TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|totaal|totale|sum|summe|gesamt|mean|average)\s*:?")
 _UNIT = re.compile(r"[(\[].*[)\]]|-?|units?")
 
@@ -76,9 +78,16 @@ def footer_length(tail: Sequence[Row], valued: Sequence[int]) -> int:
         numbers = [row[index] for index in valued if row[index]]
         if not valued or len(filled) > max(1, len(row) / 2) or any(is_value(cell) or is_gap(cell) for cell in numbers):
             break
-        if numbers or any(len(cell.split()) > 3 or ":" in cell for cell in filled):
+        # A lone word is a row of data if it could be that row's only label.
+        lone = len(filled) == 1 and len(row) - len(valued) > 1
+        prose = _is_prose(row[place]) and not any(_is_prose(other[place]) for other in rows[: len(rows) // 2])
+        if numbers or prose or (length and lone):
             length = taken
     return length
+
+
+def _is_prose(cell: str) -> bool:
+    return len(cell.split()) > 3 or ": " in cell or cell.startswith(("*", *COMMENT_MARKS))
 
 
 def footer_note(footer: Sequence[Row]) -> list[str]:
@@ -128,12 +137,12 @@ class _Shape:
 
     def header_rows(self, rows: Sequence[Row], full: Sequence[int]) -> list[int]:
         """The last run of rows before the data that have words where the data has numbers."""
-        data = [index for index in full if self.is_data(rows[index])]
+        data = list(islice((index for index in full if self.is_data(rows[index])), 2 * _MOST_DETAILS))
         run: list[int] = []
         for index in full:
             row = rows[index]
-            above = [other for other in data if other < index]
-            if 2 * len(above) >= max(1, len(data)) and above:
+            above = data[: bisect_left(data, index)]
+            if above and 2 * len(above) >= len(data):
                 break
             words = [cell for cell in self._valued_cells(self.fit(row)) if not is_value(cell)]
             # Details such as "Rows, 30" look like data, but are narrower than the table or set off from it.
@@ -192,4 +201,4 @@ class _Shape:
                 return ["", *names]
             if all(cell.isdecimal() for cell in self.columns[0]):
                 return ["", *names]
-        return [*names, *[""] * (self.width - len(names))]
+        return [*names, *[""] * self.width][: max([self.width, *(at + 1 for at, name in enumerate(names) if name)])]

@@ -5,10 +5,15 @@ from collections.abc import Iterable, Sequence
 
 from vic3d.errors import UserError
 
+PANDAS_INDEX = "__index_level_0__"
+
 
 def unique_names(names: Iterable[object]) -> list[str]:
     """Names without padding. A blank one becomes its position, counted from 0, and a second "x" becomes "x_2"."""
     tidy = [unicodedata.normalize("NFC", " ".join(str(name).split())) for name in names]
+    if len(tidy) > 1 and all(tidy[1:]):  # the row names of R and pandas
+        tidy[0] = tidy[0] or "index"
+    tidy = ["index" if name == PANDAS_INDEX else name for name in tidy]
     taken, unique = set(tidy), {}
     copies: dict[str, int] = {}
     for position, given in enumerate(tidy):

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -13,6 +14,9 @@ from vic3d.readers.arrays import blank_out, from_texts
 
 _EXPONENT = r"(?:[eEdD][-+]?[0-9]+)?"
 _PLAIN = r"^[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|(?i:inf|infinity))$"
+_PLAIN_LINES = re.compile(r"(?:-?[0-9]++(?:\.[0-9]*+)?(?:[eE][-+]?[0-9]++)?\n)++")
+_CERTAIN_POINT = re.compile(r"(?m)^-?0\.|[0-9]{4}\.|\.(?![0-9]{3}\b)")
+_MARKS = frozenset(".,e")
 _SPACERS = " '’\u00a0\u202f\u2009"
 
 
@@ -52,7 +56,11 @@ class NumberStyle:
     """Which of point, comma and exponent ("e") occur."""
 
     @classmethod
-    def of(cls, sample: Iterable[str]) -> "NumberStyle":
+    def of(cls, sample: Sequence[str]) -> "NumberStyle":
+        lines = "\n".join(sample) + "\n"
+        # The usual column, at a tenth of the cost: a table may have thousands of them.
+        if _PLAIN_LINES.fullmatch(lines) and ("." not in lines or _CERTAIN_POINT.search(lines)):
+            return cls(len(sample), "", "." if "." in lines else None, None, frozenset(lines.lower()) & _MARKS)
         found = [match for match in map(_NUMBER.fullmatch, sample) if match]
         units = [match["currency"] or match["unit"] or match["word"] or match["symbol"] or "" for match in found]
         unit = Counter(units).most_common(1)[0][0] if found else ""
@@ -64,7 +72,7 @@ class NumberStyle:
                 votes[fitting[0]] += 1
             elif "." in text or "," in text:
                 doubtful = text
-        marks = frozenset("".join(digits).lower().replace("d", "e")) & frozenset(".,e")
+        marks = frozenset("".join(digits).lower().replace("d", "e")) & _MARKS
         return cls(len(digits), unit, votes.most_common(1)[0][0] if votes else None, doubtful, marks)
 
     def whole(self, decimal: str) -> bool:
@@ -74,16 +82,34 @@ class NumberStyle:
 
 def parse_numbers(cells: pa.Array, blanks: pa.Array, decimal: str, unit: str = "") -> pa.Array:
     """Text as float64, null where it is no number. `decimal` settles only the cells that could be read both ways."""
-    if not unit and (decimal == "." or not pc.any(pc.match_substring(cells, ".")).as_py()):
-        pointed = cells if decimal == "." else pc.replace_substring(cells, ",", ".")
-        # A cast that fails is slow, so the first cells try it first.
+    pointed = None if unit else cells if decimal == "." else _with_points(cells)
+    if pointed is not None:
+        # A cast that fails is slow, so likely blanks go first, and a few cells try it before the rest.
+        if (pc.min(pc.binary_length(pointed)).as_py() or 0) <= len("NaN"):
+            pointed = blank_out(pointed, pc.is_in(cells, blanks))
         with suppress(pa.ArrowInvalid):
             pointed[:20].cast(pa.float64())
             return pointed.cast(pa.float64())
         pointed = pc.utf8_trim_whitespace(pointed)
         with suppress(pa.ArrowInvalid):
-            return blank_out(pointed, pc.is_in(pointed, blanks)).cast(pa.float64())
+            pointed = blank_out(pointed, pc.is_in(pointed, blanks))
+            pointed[:20].cast(pa.float64())
+            return pointed.cast(pa.float64())
     return _parse_any_spelling(cells, decimal, unit)
+
+
+def _with_points(cells: pa.Array) -> pa.Array | None:
+    """The cells with points for their decimal commas, unless they have points already."""
+    valid, offsets, data = cells.buffers()
+    if len(cells) == 0 or data is None:
+        return None
+    ends = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
+    text = data[ends[0] : ends[-1]].to_pybytes()
+    if b"." in text:
+        return None
+    buffers = [None, pa.py_buffer(ends - ends[0]), pa.py_buffer(text.replace(b",", b"."))]
+    pointed = pa.Array.from_buffers(pa.string(), len(cells), buffers)
+    return blank_out(pointed, pc.is_null(cells)) if valid else pointed
 
 
 def _parse_any_spelling(cells: pa.Array, decimal: str, unit: str) -> pa.Array:

@@ -40,8 +40,6 @@ def read_table(location: str | os.PathLike[str], **options: Any) -> "pd.DataFram
     The options, each worked out when left out, are `sheet`, `table`, `sql`, `separator`, `decimal`, `header`,
     `encoding`, `day_first` and `compensate`. The frame's `attrs["notes"]` say how the table was read.
     """
-    if isinstance(options.get("sheet"), int):
-        options["sheet"] = str(options["sheet"])
     table = read(Source.of(location=os.fspath(location), **options))
     frame = to_frame(table)
     frame.attrs["notes"] = list(table.notes)

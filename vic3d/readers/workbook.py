@@ -26,15 +26,7 @@ def read(path: Path, source: Source) -> Table:
     """The sheet chosen, by name or by number from 1; else the first that has a table of numbers."""
     with _open(path) as book:
         names = _worksheets(book)
-        if (
-            source.sheet
-            and source.sheet not in names
-            and source.sheet.isdecimal()
-            and 0 < int(source.sheet) <= len(names)
-        ):
-            candidates = [names[int(source.sheet) - 1]]
-        else:
-            candidates = [pick(source.sheet, names, "sheet")] if source.sheet else names
+        candidates = [_chosen(source.sheet, names)] if source.sheet else names
         best = None
         for name in candidates:
             table = _sheet_table(book.get_sheet_by_name(name, load_merged_cells=False), source)
@@ -55,6 +47,11 @@ def sheet_names(path: Path) -> list[str]:
         return _worksheets(book)
 
 
+def _chosen(sheet: str, names: list[str]) -> str:
+    numbered = {str(number): name for number, name in enumerate(names, 1)}
+    return numbered[sheet] if sheet in numbered and sheet not in names else pick(sheet, names, "sheet")
+
+
 def _open(path: Path) -> Any:
     from python_calamine import CalamineWorkbook
 
@@ -68,19 +65,21 @@ def _check_size(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
             raise UserError(f"The workbook unpacks to more than {MAX_WORKBOOK_BYTES >> 30} GB. Save the sheet as CSV.")
-        # calamine holds a sheet's whole rectangle, so one stray cell far away would exhaust memory.
         for name in archive.namelist():
             if name.startswith("xl/worksheets/sheet"):
                 with archive.open(name) as sheet:
-                    corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
-                columns = (
-                    sum(26**place * (letter - 64) for place, letter in enumerate(corner[1][::-1])) if corner else 0
-                )
-                if corner and columns * int(corner[2]) > MAX_WORKBOOK_CELLS:
-                    raise UserError(
-                        f"A sheet reaches to cell {(corner[1] + corner[2]).decode()}, past the limit of "
-                        f"{MAX_WORKBOOK_CELLS:,} cells. Delete its unused rows and columns, or save it as CSV."
-                    )
+                    _check_reach(sheet.read(4096))
+
+
+def _check_reach(start: bytes) -> None:
+    """calamine holds a sheet's whole rectangle, so one stray cell far away would exhaust memory."""
+    if corner := re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', start):
+        columns = sum(26**place * (letter - ord("A") + 1) for place, letter in enumerate(reversed(corner[1])))
+        if columns * int(corner[2]) > MAX_WORKBOOK_CELLS:
+            raise UserError(
+                f"A sheet reaches to cell {(corner[1] + corner[2]).decode()}, past the limit of "
+                f"{MAX_WORKBOOK_CELLS:,} cells. Delete its unused rows and columns, or save it as CSV."
+            )
 
 
 def _worksheets(book: Any) -> list[str]:
