@@ -62,6 +62,9 @@ SAME_TABLE = {
     "separator after header": "name,x,y,n,\n" + BODY,
     "totals": CLEAN + "Total,3.375,4696.5,18\n",
     "footnote": CLEAN + "\nSource: our own measurements\n",
+    "every line in quotes": "".join(f'"{line}"\r\n' for line in CLEAN.splitlines()),
+    "database shell": (HEADER + "----+---+---+---\n" + BODY + "(4 rows)\n").replace(",", " | "),
+    "units under every name": HEADER + "text,mm,kg,-\n" + BODY,
     "code fence": "```csv\n" + CLEAN + "```\n",
 }
 
@@ -126,6 +129,12 @@ def test_notes_say_what_was_skipped(load):
         ('text,x\n"a, b; c",1\n"d, e; f",2\n', ["text", "x"], 2),
         ("text;x\na, b, c;1\nd, e, f;2\n", ["text", "x"], 2),
         ('size,x\n5" nail,1\nbolt,2\n', ["size", "x"], 2),
+        ("Sample,A\nx,y\n1,2\n3,4\n", ["x", "y"], 2),
+        ("x,y\nmm,kg\n1,2\n3,4\n", ["x", "y"], 2),
+        ("x,y\n1,2", ["x", "y"], 1),
+        ("x [nm] y [nm]\n1 2\n3 4\n", ["x [nm]", "y [nm]"], 2),
+        ('"x,y"\n1.5,2\n3.5,4\n', ["x", "y"], 2),
+        ("1,2,3\n1.5,2.5,3.5\n4.5,5.5,6.5\n", ["0", "1", "2"], 3),
         ("PAR1,PAR2\n1,2\n", ["PAR1", "PAR2"], 1),
     ],
 )
@@ -156,6 +165,7 @@ def test_a_mark_that_could_be_either_is_not_guessed_in_silence(load):
     [
         ("", "empty"),
         ("\n \n", "empty"),
+        (",,\n,,\n", "no cells"),
         (CLEAN * 200 + "Di,1,2,3,4\n" + CLEAN, "'Di,1,2,3,4' has 5 cells"),
         ("x y z\n1 2 3\n4 5\n6 7 8\n", "'4 5' has 2 cells"),
         ("x,y,z\n1,5,2,5,3,5\n4,5,5,5,6,5\n", "decimals"),

@@ -32,7 +32,7 @@ def test_the_table_is_found_between_title_and_footer(tmp_path):
         [None, "007", "a", 1.5, "2,5", True, day],
         [],
         [None, "008", "b", None, 3, False, day],
-        [None, "009", "b", 0.1, "n.d.", None, None],
+        [None, "009", "b", 0.1, "#DIV/0!", None, None],
         [None, "Total", None, 1.6],
         [None, "Notes"],
         [None, None, "the scale was not level"],
@@ -46,7 +46,7 @@ def test_the_table_is_found_between_title_and_footer(tmp_path):
         "ok": [True, False, None],
         "day": [day, day, None],
     }
-    assert table.cells["typed"].to_pylist() == ["2,5", "3", "n.d."]
+    assert table.cells["typed"].to_pylist() == ["2,5", "3", "#DIV/0!"]
     assert "The column names are on row 4." in table.notes
 
 

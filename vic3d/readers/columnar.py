@@ -68,7 +68,7 @@ def _batches(path: Path, schema: pa.Schema) -> Iterator[pa.Table]:
 
     yield _empty(schema)
     # Without a buffer size, whole row groups are held in memory, and a file may be one row group.
-    with parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+    with parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True) as file:
         same = file.schema_arrow.names == schema.names
         for batch in file.iter_batches(max(100, _BATCH_CELLS // len(schema)), columns=None if same else schema.names):
             yield pa.Table.from_batches([batch if same else batch.select(schema.names)]).cast(schema)

@@ -81,7 +81,7 @@ class _Server:
     def rows_of(self, name: str, schema: str | None = None) -> Any:
         from sqlalchemy import literal_column, select, table
 
-        everything = select(literal_column("*")).select_from(table(name, schema=schema))
+        everything: Any = select(literal_column("*")).select_from(table(name, schema=schema))
         return self._connection.execution_options(stream_results=True).execute(everything)
 
 

@@ -48,6 +48,10 @@ class DelimitedText:
         self._blocks = line_blocks(origin, source.encoding, self.notes)
         first = next(self._blocks, b"")
         head = _head_of(first)
+        if not source.separator and _is_wrapped(head):
+            self.notes.append("Each line is wrapped in quotes, which are taken off.")
+            self._blocks, first = map(_unwrapped, self._blocks), _unwrapped(first)
+            head = _head_of(first)
         declared = re.match(r'"?sep=(.)"?[\r\n]', head)
         if source.separator:
             self.separator = separator_named(source.separator)
@@ -56,13 +60,16 @@ class DelimitedText:
         if self.separator != NO_SEPARATOR:
             self.notes.append(f"Separator: {SEPARATOR_NAMES.get(self.separator, repr(self.separator))}.")
 
-        rows, ends = [], [0]
+        rows: list[Row] = []
+        ends = [0]
         for row, end in split_rows(head, self.separator):
             limits.check_size(columns=len(row))
-            rows.append([] if declared and not rows else self._unwrapped(row, head[ends[-1] : end]))
+            rows.append([] if declared and not rows else self._resplit(row))
             ends.append(end)
         self._layout = find_layout(rows, source.header)
         self.names = self._layout.names
+        if not self.names:
+            raise UserError("The text has separators, but no cells.")
         self.notes += self._layout.notes
         if self.separator == "," and source.header is not False and self._layout.start:
             _check_commas(rows[self._layout.start - 1], rows[self._layout.start :], self.names)
@@ -85,9 +92,9 @@ class DelimitedText:
             self.notes.append(f"{counted(short, 'row')} stopped short; the cells left off are missing.")
         yield held[:end]
 
-    def _unwrapped(self, row: list[str], line: str) -> list[str]:
-        """Some programs quote the whole header as if it were one cell."""
-        if len(row) == 1 and line.startswith('"') and f'{self.separator}""' in line:
+    def _resplit(self, row: list[str]) -> list[str]:
+        """Some programs quote the whole header as if it were one cell. A quoted title has spaces after its commas."""
+        if len(row) == 1 and self.separator in ",;\t|" and re.search(rf"[{self.separator}]\S", row[0]):
             return next(split_rows(row[0], self.separator))[0]
         return row
 
@@ -205,6 +212,19 @@ def _head_of(block: bytes) -> str:
     if len(re.findall(r"[\x00-\x08]", head)) > max(8, len(head) / 100):
         raise UserError("This is neither text nor a format that vic3d reads. If it is UTF-16 text, give --encoding.")
     return head
+
+
+def _is_wrapped(head: str) -> bool:
+    """Whether every line is one quoted cell, as when a spreadsheet that expects another separator saves a CSV."""
+    lines = head.strip().splitlines()
+    if len(lines) < 2 or not all(re.fullmatch(r'"(?:[^"]|"")*+"', line) for line in lines):
+        return False
+    separated = any(all(separator in line for line in lines) for separator in ",;\t")
+    return separated and not is_value(lines[0][1:-1]) and any(map(is_value, re.split("[,;\t]", lines[-1][1:-1])))
+
+
+def _unwrapped(block: bytes) -> bytes:
+    return re.sub(rb'(?m)^"|"(?=\r?$)', b"", block).replace(b'""', b'"')
 
 
 def _check_commas(above: Row, rows: Sequence[Row], names: Row) -> None:

@@ -18,7 +18,9 @@ COMMENT_MARKS = ("#", "%", "//", "```")
 
 _MOST_DETAILS = 30
 _TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|totaal|totale|sum|summe|gesamt|mean|average)\s*:?")
-_UNIT = re.compile(r"[(\[].*[)\]]|-?|units?")
+_UNIT = re.compile(r"[(\[].*[)\]]|-|%|°[CF]?|units?|deg|rad|min|px|[kcmµμun]?(?:[gmsLVW]|Hz|Pa|mol)[23²³]?(?:/\w+)?")
+_RULE = re.compile(r"[-=+: ]*[-=]{3}[-=+: ]*")
+_ROW_COUNT = re.compile(r"\(?\d+ rows?\b.*")
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,7 @@ def find_layout(head: Sequence[Row], header: bool | None = None, noun: str = "li
         candidates = full[:1]
 
     if candidates:
-        # A row of groups above the names repeats itself or has gaps, and so do most rows of units below them.
-        at = max(candidates, key=lambda index: len({cell for cell in rows[index] if cell and not is_value(cell)}))
+        at = max(candidates, key=lambda index: shape.merit(rows[index], index))
         names, start = rows[at], at + 1
     else:
         start = next((index for index, row in enumerate(rows) if shape.opens_data(row)), full[0] if full else 0)
@@ -54,6 +55,8 @@ def find_layout(head: Sequence[Row], header: bool | None = None, noun: str = "li
     notes = [f"The column names are on {noun} {at + 1}." if names else "There is no row of column names."]
     if above := sum(any(row) for row in rows[:at]):
         notes.append(f"Skipped {counted(above, noun)} above the table.")
+    if names and start < len(rows) and _RULE.fullmatch("".join(rows[start])):
+        start += 1
     if names and start < len(rows) and shape.is_units(rows[start]):
         notes.append(f"Skipped the units on {noun} {start + 1}: {listed(filter(None, rows[start]))}.")
         start += 1
@@ -69,6 +72,9 @@ def footer_length(tail: Sequence[Row], valued: Sequence[int]) -> int:
         if not filled:
             continue
         place = row.index(filled[0])
+        if _ROW_COUNT.fullmatch(" ".join(filled)):  # as database shells end their output
+            length = taken
+            continue
         if _TOTAL.fullmatch(filled[0]) and len(rows) > taken:
             if any(_TOTAL.fullmatch(other[place]) for other in rows[: max(0, len(rows) - taken - 3)]):
                 break  # a category of that name
@@ -156,6 +162,18 @@ class _Shape:
                 run = [index]
         return run
 
+    def merit(self, row: Row, index: int) -> tuple[int, bool, int]:
+        """How good a header a row is, among neighbours that might all be one."""
+        # A row of groups above the names repeats itself or has gaps, and so do most rows of units below them.
+        words = {cell for cell in row if not (is_gap(cell) or is_value(cell) or cell.endswith(":"))}
+        # Among labelled rows, one with words for its numbers may be data; with no labels it cannot.
+        lower_first = 1 < len(self.valued) == self.width
+        return len(words), not self.has_units(row), index if lower_first else -index
+
+    def has_units(self, row: Row) -> bool:
+        cells = self._valued_cells(row)
+        return 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > len(cells)
+
     def opens_with_names(self, rows: Sequence[Row], full: Sequence[int]) -> bool:
         """Whether the first row is a header, though no word in it stands above numbers."""
         first = rows[full[0]]
@@ -175,7 +193,7 @@ class _Shape:
         steps = {int(after) - int(before) for before, after in pairwise(cells)}
         below = [cell for index in full[1:] for cell in self._valued_cells(rows[index])]
         fractions = sum(not cell.lstrip("-").isdecimal() for cell in below) > 0.6 * len(below)
-        telling = len(cells) > 2 or cells == ["0", "1"]
+        telling = cells[0] == "0" or (len(cells) > 2 and int(cells[0]) > 100) or len(cells) > 5
         return len(steps) == 1 and min(steps) > 0 and telling and (fractions or not first[0])
 
     def commented_names(self, row: Row) -> list[str]:
@@ -189,10 +207,9 @@ class _Shape:
     def is_units(self, row: Row) -> bool:
         cells = self._valued_cells(row)
         others = [cell for index, cell in enumerate(row) if index not in self.valued]
-        bracketed = bool(cells) and all(map(_UNIT.fullmatch, cells))
         if not cells or any(map(is_value, cells)) or self.is_comment(row):
             return False
-        return bracketed or (all(map(_UNIT.fullmatch, others)) and self.width > 1)
+        return self.has_units(row) or (all(_UNIT.fullmatch(cell) for cell in others if cell) and self.width > 1)
 
     def fit(self, names: Row) -> list[str]:
         """One name for each column. R leaves out the name above its row names, which come first."""

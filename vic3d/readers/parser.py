@@ -26,7 +26,7 @@ class Parser:
         self._names, self._source, self._separator = names, source, separator
         self._columns: list[TextColumn | None] = [None] * len(names)
         self._used = [bool(name.strip()) for name in names]
-        self._decimal = source.decimal
+        self._decimal: str | None = source.decimal
         self._notes: dict[str, None] = {}
 
     def survey(self, cells: pa.Table) -> Parsed:

@@ -19,7 +19,7 @@ NO_SEPARATOR = "\x1f"
 SEPARATOR_NAMES = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", SPACES: "space", ALIGNED: "aligned"}
 
 _SPACED_CELL = {
-    SPACES: re.compile(r'"((?:[^"]|"")*)"(?!\S)|([^ \t\r\n]+)'),
+    SPACES: re.compile(r'"((?:[^"]|"")*)"(?!\S)|([^ \t\r\n]+(?: [(\[][^\d\s]+[)\]](?!\S))?)'),
     ALIGNED: re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+(?: \S+)*)'),
 }
 

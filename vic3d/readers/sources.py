@@ -125,9 +125,10 @@ def _reading(source: Source) -> Iterator[tuple[Path, Format]]:
         raise UserError(f"{name}: You may not read this file, or another program has locked it.") from None
     except MemoryError:
         raise UserError(f"{name}: The table does not fit in memory.") from None
-    except Exception as error:
-        # A binary format's library may raise anything at all on damaged bytes.
-        if not form.signatures and not isinstance(error, OSError | EOFError | zlib.error | lzma.LZMAError):
+    except BaseException as error:
+        # A binary format's library may raise anything at all on damaged bytes, and one in Rust may panic.
+        damage = Exception if form.signatures else (OSError, EOFError, zlib.error, lzma.LZMAError)
+        if not isinstance(error, damage) and type(error).__name__ != "PanicException":
             raise
         raise UserError(f"{name}: Cannot be read as {form.name}; it may be cut short or damaged ({error}).") from error
 

@@ -71,11 +71,12 @@ def _decoded(origin: Origin, encoding: str | None, notes: list[str]) -> Iterator
                 decoder = codecs.getincrementaldecoder(encoding)()
                 if codecs.lookup(encoding).name != "utf-8":
                     notes.append(f"The text is read as {codecs.lookup(encoding).name}; --encoding says otherwise.")
+            last = len(block) < BLOCK_BYTES
             try:
-                last = len(block) < BLOCK_BYTES
-                yield decoder.decode(block, last).removeprefix("\ufeff").encode() if decoder else block
+                block = decoder.decode(block, last).removeprefix("\ufeff").encode() if decoder else block
             except UnicodeError:
                 raise UserError(f"The text is not all {encoding}. Name its encoding with --encoding.") from None
+            yield block + b"\n" if last and not block.endswith(b"\n") else block
 
 
 def _encoding_of(block: bytes) -> str:

@@ -100,7 +100,7 @@ def _sheet_table(sheet: Any, source: Source) -> Table | None:
     if sheet.start is None:
         return None
     # Empty rows above the table are put back, so that a note's row number is the spreadsheet's.
-    rows = sheet.to_python()
+    rows = sheet.to_python(preserve_errors=True)
     rows = [[""] * len(rows[0])] * min(sheet.start[0], HEAD_ROWS // 2) + rows
     layout = find_layout([[_text(cell) for cell in row] for row in rows[:HEAD_ROWS]], source.header, "row")
     rows = [row for row in rows[layout.start :] if any(cell != "" and str(cell).strip() for cell in row)]
@@ -130,4 +130,5 @@ def _column(cells: Sequence[Any]) -> pa.Array:
 
 
 def _text(cell: Any) -> str:
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+    """A cell as it would be typed. Only an error, such as #DIV/0!, has a `value`."""
+    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(getattr(cell, "value", cell))
