@@ -1,11 +1,15 @@
 """A table as it was read: the cells as they were typed, beside the values parsed from them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 
+from vic3d.errors import UserError
 from vic3d.recipe.steps import Transform
 
 
@@ -27,10 +31,52 @@ class Table:
     def __len__(self) -> int:
         return self.values.num_rows
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
         return self.values.column_names
 
-    def numbers(self, column: str) -> np.ndarray:
-        """A column as float64, NaN where missing."""
-        return np.asarray(self.values[column].cast(pa.float64(), safe=False))
+    def find(self, name: str) -> str:
+        """The column that a user means: that very one, or the only one that differs in case or padding."""
+        if name in self.columns:
+            return name
+        alike = [column for column in self.columns if column.casefold() == " ".join(name.split()).casefold()]
+        if len(alike) == 1:
+            return alike[0]
+        close = alike or get_close_matches(name, self.columns, n=3)
+        hint = f"Did you mean {' or '.join(map(repr, close))}? " if close else ""
+        known = ", ".join(self.columns[:30]) + (", ..." if len(self.columns) > 30 else "")
+        raise UserError(f"There is no column {name!r}. {hint}The columns are: {known}.")
+
+    def kind(self, column: str) -> Literal["number", "date", "text"]:
+        """True and false count as numbers."""
+        stored = self.values.schema.field(column).type
+        if pa.types.is_timestamp(stored):
+            return "date"
+        return "text" if pa.types.is_string(stored) or pa.types.is_large_string(stored) else "number"
+
+    def numbers(self, column: str, out: np.ndarray | None = None) -> np.ndarray:
+        """A column as float64, NaN where missing. Dates are seconds since 1970."""
+        if self.kind(column) == "text":
+            raise UserError(f"The column {column!r} holds text, not numbers.")
+        values, dated = self.values[column], self.kind(column) == "date"
+        if dated:
+            values = values.cast(pa.timestamp("us"), safe=False).cast(pa.int64())
+        out = np.empty(len(self)) if out is None else out
+        start = 0
+        # By way of the buffers, since pyarrow's own conversion imports pandas, which is slower than most jobs.
+        for chunk in filter(len, values.cast(pa.float64(), safe=False).chunks):
+            valid, data = chunk.buffers()
+            part = out[start : start + len(chunk)]
+            part[:] = np.frombuffer(data, np.float64, len(chunk), 8 * chunk.offset)
+            if chunk.null_count:
+                bits = np.unpackbits(np.frombuffer(valid, np.uint8), bitorder="little")
+                part[bits[chunk.offset : chunk.offset + len(chunk)] == 0] = np.nan
+            start += len(chunk)
+        return np.divide(out, 1e6, out=out) if dated else out
+
+    def take(self, rows: np.ndarray) -> "Table":
+        """Some of the rows, by number."""
+        numbers = np.ascontiguousarray(rows, dtype=np.int64)
+        indices = pa.Array.from_buffers(pa.int64(), len(numbers), [None, pa.py_buffer(numbers)])
+        values = self.values.take(indices)
+        return replace(self, cells=values if self.cells is self.values else self.cells.take(indices), values=values)

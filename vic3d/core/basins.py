@@ -37,7 +37,7 @@ class Basins:
         fetch = halo(dimensions, below=1)
         own = fetch[fetch[:, 0] == len(AROUND) // 2, 2]
         lowest = max(np.nextafter(np.float32(field.floor / field.scale), np.float32(0)), np.finfo(np.float32).tiny)
-        live = np.flatnonzero(heights[:-1].max(axis=1, initial=0) >= lowest)
+        live = np.flatnonzero(field.tops >= lowest)
         of_node = np.full(heights.shape, -1, np.int32)
         shared = len(live), BRICKS_WORTH_A_THREAD, live, bricks.neighbours, fetch, own, heights, of_node
 
@@ -160,7 +160,7 @@ def _list_crossings(
     for node in own:
         directions = border[node]
         while directions:
-            other = node + forward[trailing_zeros(directions)]
+            other = node + forward[trailing_zeros(directions)]  # type: ignore[call-arg]
             directions &= directions - 1
             low, high = min(basin[node], basin[other]), max(basin[node], basin[other])
             level, slot = min(height[node], height[other]), (low * 37 + high) & (_PAIRS - 1)

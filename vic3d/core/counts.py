@@ -38,10 +38,7 @@ class Counts:
     @classmethod
     def of(cls, located: Located, weights: np.ndarray | None, quantum: float) -> "Counts":
         """Bin some rows linearly."""
-        if weights is None:
-            quanta = np.array([round(1 / quantum)])
-        else:
-            quanta = np.rint(weights / quantum).astype(np.int64)
+        quanta = np.rint((np.ones(1) if weights is None else weights) / quantum).astype(np.int64)
         starts, ticks, quanta = _group(located.brick, len(located.bricks), located.ticks, quanta)
         parts = in_parts(_bin, len(located.bricks), BRICKS_WORTH_A_THREAD, starts, ticks, quanta)
         return cls._join(located.bricks, parts, quantum)
@@ -68,6 +65,10 @@ class Counts:
     def unit(self) -> float:
         """The weight of an amount of 1."""
         return self.quantum / TICKS**3
+
+    @cached_property
+    def total(self) -> float:
+        return float(self.amounts.sum()) * self.unit
 
     @cached_property
     def rounded(self) -> np.ndarray:

@@ -1,10 +1,11 @@
 """The density field: rows per unit volume, held wherever it may reach a floor."""
 
 from dataclasses import dataclass
+from functools import cache, cached_property
 
 import numpy as np
 
-from vic3d.core.bricks import AROUND, Bricks, steps_around
+from vic3d.core.bricks import AROUND, SIDE, Bricks, steps_around
 from vic3d.core.counts import Counts
 from vic3d.core.grid import TICKS, Grid, Located, unpack
 from vic3d.core.smoothing import bricks_reaching, smooth
@@ -22,7 +23,7 @@ class FieldTooLargeError(Exception):
 
 def row_density(grid: Grid, kernel: str) -> float:
     """The density at a lone row of weight 1."""
-    return stencil_for(kernel, grid.dimensions).peak / float(np.prod(grid.cell))
+    return stencil_for(kernel, grid.dimensions).own_height / float(np.prod(grid.cell))
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,20 +57,25 @@ class Field:
     def scale(self) -> float:
         return self.counts.unit / float(np.prod(self.grid.cell))
 
-    def read(self, located: Located) -> tuple[np.ndarray, np.ndarray]:
-        """The density at each point, and the highest corner of its cell (-1 for none) among this field's nodes.
+    @cached_property
+    def tops(self) -> np.ndarray:
+        """The greatest height in each brick."""
+        return self.heights[:-1].max(axis=1, initial=0).astype(np.float64)
+
+    def read(self, located: Located, marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The density at each point, and the mark at its cell's highest corner, given an int32 mark for each node.
 
         A density is exact from the floor up. Below it, it may be too low: `density` works those out.
         """
         around = self.bricks.around(located.bricks.positions)
-        return _read_all(located.brick, located.ticks, around, self.heights, self.scale)
+        return _read_all(located.brick, located.ticks, around, self.heights, marks, self.scale)
 
-    def density(self, points: np.ndarray) -> np.ndarray:
-        """The density at any points, however low; NaN where a point has a missing value."""
-        density = self.read(self.grid.locate(points))[0]
+    def density(self, points: np.ndarray, known: np.ndarray | None = None) -> np.ndarray:
+        """The density at any points, however low, and NaN at those that are NaN. `known` is what `read` gave."""
+        density = self.read(self.grid.locate(points), self.heights.view(np.int32))[0] if known is None else known.copy()
         faint = np.flatnonzero(density < self.floor)
         density[faint] = self._density_from_counts(self.grid.locate(points[faint]))
-        density[np.isnan(points).any(axis=1)] = np.nan
+        density[np.isnan(points[:, 0])] = np.nan
         return density
 
     def _density_from_counts(self, located: Located) -> np.ndarray:
@@ -87,20 +93,33 @@ class Field:
             needed = np.concatenate([positions[brick] + AROUND[step] * at_edge for step in upward])
             bricks = Bricks.gather(needed, dimensions)[0]
             heights = smooth(self.counts, self.stencil, bricks.positions)
-            density[rows] = _read_all(brick, ticks, bricks.around(positions), heights, self.scale)[0]
+            density[rows] = _read_all(
+                brick, ticks, bricks.around(positions), heights, heights.view(np.int32), self.scale
+            )[0]
         return density
 
 
 def _read_all(
-    brick: np.ndarray, ticks: np.ndarray, around: np.ndarray, heights: np.ndarray, scale: float
+    brick: np.ndarray, ticks: np.ndarray, around: np.ndarray, heights: np.ndarray, marks: np.ndarray, scale: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    density, corner = np.empty(len(brick)), np.empty(len(brick), np.int32)
-    in_parts(_read, len(brick), ROWS_WORTH_A_THREAD, brick, ticks, around, heights, scale, density, corner)
-    return density, corner
+    density, mark = np.empty(len(brick)), np.empty(len(brick), np.int32)
+    # Where each brick's nodes start, with -1 spelt out, so that the loop has only unsigned indices.
+    firsts = (around % len(heights) * heights.shape[1]).astype(np.uint32)
+    sources = brick, ticks, firsts, heights.reshape(-1), marks.reshape(-1), _corner_table(heights.shape[1])
+    in_parts(_read, len(brick), ROWS_WORTH_A_THREAD, *sources, scale, density, mark)
+    return density, mark
+
+
+@cache
+def _corner_table(nodes_each: int) -> np.ndarray:
+    """(512, 2, 8): for each corner of each cell, the row of AROUND that has it, and its index there."""
+    live = np.array([nodes_each > 64, nodes_each > 8, True])
+    corners = (np.indices((8, 8, 8)).reshape(3, -1).T[:, None] + np.indices((2, 2, 2)).reshape(3, -1).T) * live
+    return np.stack([(corners // SIDE + 1) @ [9, 3, 1], corners % SIDE @ [64, 8, 1]], axis=1).astype(np.uint16)
 
 
 @inlined
-def rank(height: float, node: int) -> int:
+def rank(height: float, node: int) -> np.int64:
     """An integer that orders nodes by height, then by number: the bits of a float that is not negative sort as it."""
     return np.int64(np.float32(height).view(np.int32)) << 32 | node
 
@@ -111,28 +130,26 @@ def _read(
     stop: int,
     brick: np.ndarray,
     ticks: np.ndarray,
-    around: np.ndarray,
+    firsts: np.ndarray,
     heights: np.ndarray,
+    marks: np.ndarray,
+    corners: np.ndarray,
     scale: float,
     density: np.ndarray,
-    corner: np.ndarray,
+    mark: np.ndarray,
 ) -> None:
-    size, nodes = heights.shape[1], heights.reshape(-1)
-    x_step, y_step, missing = int(size > 64), int(size > 8), len(heights) - 1
-    for row in range(start, stop):
+    for row in range(np.uint64(start), np.uint64(stop)):
         x, y, z, u, v, w = unpack(np.int64(ticks[row]))
-        own, total, top = around[brick[row]], 0.0, 0
-        for dx in range(2):
-            for dy in range(2):
-                for dz in range(2):
-                    i, j, k = x + dx * x_step, y + dy * y_step, z + dz
-                    holder = min(np.uint32(own[13 + 9 * (i >> 3) + 3 * (j >> 3) + (k >> 3)]), missing)
-                    node = holder * size + 64 * (i & 7) + 8 * (j & 7) + (k & 7)
-                    height = nodes[np.uint64(node)]
-                    # These products are exact, so a point never reads higher than its highest corner.
-                    total += np.float64(height) * (
-                        (u if dx else TICKS - u) * (v if dy else TICKS - v) * (w if dz else TICKS - w)
-                    )
-                    top = max(top, rank(height, node))
-        density[row] = total / TICKS**3 * scale
-        corner[row] = top & 0xFFFFFFFF if top >> 32 else -1
+        own, cell, total, top = brick[row], np.uint64(64 * x + 8 * y + z), 0.0, 0
+        for corner in range(8):
+            node = firsts[own, corners[cell, 0, corner]] + corners[cell, 1, corner]
+            share = (
+                (u if corner & 4 else TICKS - u) * (v if corner & 2 else TICKS - v) * (w if corner & 1 else TICKS - w)
+            )
+            # These products are exact, so a point never reads higher than its highest corner.
+            total += np.float64(heights[node]) * share
+            top = max(top, rank(heights[node], np.int64(node)))
+        density[row], mark[row] = total / TICKS**3 * scale, top & 0xFFFFFFFF
+    # On their own, these scattered loads overlap instead of waiting for each other.
+    for row in range(np.uint64(start), np.uint64(stop)):
+        mark[row] = marks[np.uint32(mark[row])]

@@ -1,7 +1,7 @@
 """A kernel as weights on the nodes around a node."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -18,19 +18,31 @@ _VARIANCE = CELLS_PER_BANDWIDTH**2 - 1 / 3
 
 @dataclass(frozen=True, eq=False)
 class Stencil:
+    dimensions: int
     weights: np.ndarray
     """(TAPS, TAPS, TAPS) float32, summing to 1. Only the middle layer is used of an axis that the grid lacks."""
     passes: np.ndarray
     """(3, TAPS): for a separable kernel the weights along each axis, else empty."""
 
-    @property
-    def peak(self) -> float:
-        return float(self.weights.max())
-
-    @property
+    @cached_property
     def roughness(self) -> float:
-        """The sum of the squared weights, to which sampling noise in the field's variance is proportional."""
+        """The sum of the squared weights, to which the variance of a height is proportional."""
         return float(np.square(self.weights, dtype=np.float64).sum())
+
+    @cached_property
+    def own_height(self) -> float:
+        """The height that a row gives itself, on average over its places in a cell."""
+        return float(self._seen_by_itself(0, 0, 0))
+
+    @cached_property
+    def own_bend(self) -> float:
+        """Minus the Laplacian, in bandwidths, that a row gives itself."""
+        return 2 * self.dimensions * (self.own_height - self._seen_by_itself(0, 0, 1)) * CELLS_PER_BANDWIDTH**2
+
+    def _seen_by_itself(self, *offset: int) -> float:
+        blur = [[0, 1, 0]] * (3 - self.dimensions) + [[1 / 6, 2 / 3, 1 / 6]] * self.dimensions
+        near = self.weights[tuple(slice(REACH + step - 1, REACH + step + 2) for step in offset)]
+        return float(np.einsum("ijk,i,j,k", near, *blur))
 
 
 @cache
@@ -40,11 +52,11 @@ def stencil_for(kernel: str, dimensions: int) -> Stencil:
     if KERNELS[kernel].separable:
         line = KERNELS[kernel].influence(np.abs(offsets) / np.sqrt(_VARIANCE), 1)
         passes = np.array(flat + [line / line.sum()] * dimensions)
-        return Stencil(np.einsum("i,j,k", *passes).astype(np.float32), passes.astype(np.float32))
+        return Stencil(dimensions, np.einsum("i,j,k", *passes).astype(np.float32), passes.astype(np.float32))
     weights = _cell_averages(kernel, dimensions)
     for axis in flat:
         weights = np.multiply.outer(axis, weights)
-    return Stencil(weights.astype(np.float32), np.empty((0, TAPS), np.float32))
+    return Stencil(dimensions, weights.astype(np.float32), np.empty((0, TAPS), np.float32))
 
 
 def _cell_averages(kernel: str, dimensions: int, samples: int = 5) -> np.ndarray:

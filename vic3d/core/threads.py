@@ -15,8 +15,9 @@ import numba
 
 T = TypeVar("T")
 
-compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
-inlined = numba.njit(inline="always", error_model="numpy")
+# Compiled code passes integers of every width for `int`, so the arguments of its functions go unchecked.
+compiled: Callable[[Callable[..., T]], Callable[..., T]] = numba.njit(cache=True, nogil=True, error_model="numpy")
+inlined: Callable[[Callable[..., Any]], Callable[..., Any]] = numba.njit(inline="always", error_model="numpy")
 
 CORES: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 ROWS_WORTH_A_THREAD = 30_000

@@ -39,7 +39,7 @@ class Selection(Settings):
 
 
 class ProjectionSettings(Settings):
-    """How rows become points. A matrix has a row per column and applies to the columns once they are scaled."""
+    """How rows become points. A matrix has a row per column, and multiplies the transformed values as they are."""
 
     columns: tuple[str, ...] | None = None
     exclude: tuple[str, ...] = ()

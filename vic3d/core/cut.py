@@ -1,0 +1,91 @@
+"""A cut of the tree: some branches, each at a threshold that makes it one solid."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from vic3d.core.threads import ROWS_WORTH_A_THREAD, compiled, in_parts
+from vic3d.core.tree import Tree
+
+_JUST_ABOVE = 1.001
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """No branch lies within another, and `bottom < threshold <= level` for each."""
+
+    tree: Tree
+    branches: np.ndarray
+    thresholds: np.ndarray
+
+    @classmethod
+    def at(cls, tree: Tree, threshold: float) -> "Cut":
+        branches = tree.branches_at(threshold)
+        return cls(tree, branches, np.full(len(branches), float(threshold)))
+
+    @classmethod
+    def widest(cls, tree: Tree, branches: np.ndarray, lowest: float = 0) -> "Cut":
+        """Each branch just before it merges with another, or at `lowest` if it is still whole there."""
+        wanted = np.maximum(tree.bottom[branches] * _JUST_ABOVE, max(lowest, tree.floor))
+        return cls(tree, branches, np.minimum(wanted, tree.level[branches]))
+
+    def __len__(self) -> int:
+        return len(self.branches)
+
+    @cached_property
+    def owner(self) -> np.ndarray:
+        """The solid that each basin is part of, or -1; a last -1 stands for basin -1."""
+        return np.append(self.tree.owners(self.branches)[: self.tree.basins], np.int32(-1))
+
+    @cached_property
+    def drains_to(self) -> np.ndarray:
+        """Like `owner`, with every other basin given to the solid that it joins first, if it joins any."""
+        return np.append(self.tree.drain(self.owner[:-1]), np.int32(-1))
+
+    def solids_of(self, density: np.ndarray, basin: np.ndarray, names: np.ndarray | None = None) -> np.ndarray:
+        """The solid that each point is in, or what `names` calls that solid; -1 for none."""
+        called = self.owner if names is None else np.append(names, -1)[self.owner]
+        needed, found = np.append(self.thresholds, np.inf)[self.owner], np.empty(len(basin), np.int64)
+        in_parts(_look_up, len(basin), 4 * ROWS_WORTH_A_THREAD, density, basin, needed, called.astype(np.int64), found)
+        return found
+
+    def take(self, solids: np.ndarray) -> "Cut":
+        return Cut(self.tree, self.branches[solids], self.thresholds[solids])
+
+    def with_level(self, basin: int, threshold: float) -> "Cut":
+        """Move one solid's threshold. Raised, it may fall into pieces; lowered, it may swallow other solids."""
+        top = self.tree.branch_over(basin, threshold)
+        if self.owner[basin] >= 0:
+            top = max(top, self.branches[self.owner[basin]])
+        return self._with_under(top, Cut.at(self.tree, threshold))
+
+    def with_split(self, solid: int, weights: np.ndarray, smallest: float) -> "Cut":
+        """Part a solid at its lowest saddle with at least `smallest` of the branches' `weights` on either side."""
+        branch = self.branches[solid]
+        while branch >= self.tree.basins:
+            sides = self.tree.children[branch - self.tree.basins]
+            if weights[sides].min() >= smallest and self.tree.level[sides].min() > self.tree.level[branch]:
+                return self._with_under(self.branches[solid], Cut.widest(self.tree, sides))
+            branch = sides[np.argmax(weights[sides])]
+        return self
+
+    def _with_under(self, top: int, other: "Cut") -> "Cut":
+        """This cut, but for the solids within one branch, which are the other's."""
+        under = self.tree.owners(np.array([top])) == 0
+        kept, new = self.take(~under[self.branches]), other.take(under[other.branches])
+        return Cut(self.tree, np.append(kept.branches, new.branches), np.append(kept.thresholds, new.thresholds))
+
+
+@compiled
+def _look_up(
+    start: int,
+    stop: int,
+    density: np.ndarray,
+    basin: np.ndarray,
+    needed: np.ndarray,
+    called: np.ndarray,
+    found: np.ndarray,
+) -> None:
+    for row in range(start, stop):
+        found[row] = called[basin[row]] | -np.int64(density[row] < needed[basin[row]])

@@ -1,0 +1,131 @@
+"""Which branches of a tree are clusters: the automatic cut. docs/method.md explains the rule and its constants."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from vic3d.core.cut import Cut
+from vic3d.core.field_tree import FieldTree
+from vic3d.core.threads import compiled
+
+FEWEST_ROWS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """How well each branch stands apart from whatever it merges with."""
+
+    field_tree: FieldTree
+
+    @cached_property
+    def _peak(self) -> np.ndarray:
+        """Less the one row that any peak has under it."""
+        return np.maximum(self.field_tree.tree.peak - self.field_tree.lone_density, self._saddle)
+
+    @cached_property
+    def _saddle(self) -> np.ndarray:
+        return np.maximum(
+            self.field_tree.tree.bottom, self.field_tree.tree.floor - 0.099 * self.field_tree.lone_density
+        ).clip(1e-9 * self.field_tree.lone_density)
+
+    @cached_property
+    def dip(self) -> np.ndarray:
+        """The share of its peak by which the density falls on the way out."""
+        return 1 - self._saddle / self._peak
+
+    @cached_property
+    def prominence(self) -> np.ndarray:
+        """The dip in standard deviations of sampling noise, by the likelihood ratio of two Poisson counts."""
+        field = self.field_tree.field
+        variance = self.field_tree.row_weight * field.stencil.roughness / np.prod(field.grid.cell)
+        peak, saddle = self._peak / variance, self._saddle / variance
+        return np.sqrt(np.maximum(2 * (peak - saddle + saddle * np.log(saddle / peak)), 0))
+
+    @cached_property
+    def _sites(self) -> np.ndarray:
+        """How many kernels it takes to cover each basin's rows: the places where chance could make a peak or a dip."""
+        return self._cover(self.field_tree.contents.weight, self.field_tree.contents.density)
+
+    def _cover(self, weight: np.ndarray, density: np.ndarray) -> np.ndarray:
+        return np.divide(weight**2 * self.field_tree.lone_density, density, out=0 * weight, where=density > 0)
+
+    @cached_property
+    def _dip_needed(self) -> np.ndarray:
+        """Little for a blob, and nearly a gap for something long and thin, along which the density may drift."""
+        field_tree, dimensions = self.field_tree, self.field_tree.grid.dimensions
+        stencil, weight = field_tree.field.stencil, field_tree.branch_weights
+        density, bend = map(field_tree.tree.totals, (field_tree.contents.density, field_tree.contents.bend))
+        own = weight * field_tree.lone_density
+        # About the number of directions in which a branch is thinner than the kernel.
+        thin = (bend - own * stencil.own_bend / stencil.own_height) / np.maximum(
+            density - own, 1e-3 * field_tree.lone_density
+        )
+        length = np.log(np.maximum(self._cover(weight, density), 1))
+        return np.minimum(0.12 + np.maximum(thin - (0.1, 0.2, 0.65)[dimensions - 1], 0) * (1 + 1.3 * length), 0.88)
+
+    @cached_property
+    def _forks(self) -> np.ndarray:
+        """For each join, whether it is between two real peaks, and not just a bump on the side of one."""
+        return self.prominence[self.field_tree.tree.children[:, 1]] > self.prominence_needed(1)
+
+    @cached_property
+    def widest(self) -> np.ndarray:
+        """For each branch, what it grows into before it meets another real peak or a higher one."""
+        tree = self.field_tree.tree
+        return _grow(tree.children, self._forks, np.arange(len(tree.parent)))
+
+    @cached_property
+    def highest(self) -> np.ndarray:
+        """For each branch, the threshold above which it falls into real peaks, or vanishes."""
+        tree = self.field_tree.tree
+        return _shrink(tree.children, self._forks, tree.level.copy())
+
+    def prominence_needed(self, clusters: int) -> float:
+        """More where chance has many tries; less once clusters are known to be common, or a dip can be walked round."""
+        tries = max(self._sites.sum() / np.sqrt(clusters), 1)
+        return 0.8 * float(np.log(tries)) + 0.9 - self.field_tree.grid.dimensions
+
+    def cut(self, smallest: float | None = None) -> Cut:
+        """The finest branches that stand apart, each at its own threshold; the heaviest solid if none does."""
+        field_tree, tree, weight = self.field_tree, self.field_tree.tree, self.field_tree.branch_weights
+        possible = (self.dip > self._dip_needed) & (weight >= (smallest or FEWEST_ROWS * field_tree.row_weight))
+        branches, small = np.empty(0, int), 0.0
+        for _ in range(3):
+            apart = possible & (self.prominence > self.prominence_needed(max(len(branches), 1))) & (weight > small)
+            branches = _finest(apart, weight, tree.children, tree.parent)
+            if smallest is None and len(branches):
+                small = 0.15 * np.median(weight[branches])
+        if not len(branches) and len(weight):
+            branches = np.array([np.where(tree.parent < 0, weight, -1).argmax()])
+        return Cut.widest(tree, branches, lowest=0.5 * field_tree.lone_density)
+
+
+@compiled
+def _finest(apart: np.ndarray, weight: np.ndarray, children: np.ndarray, parent: np.ndarray) -> np.ndarray:
+    """The branches left whole when every join is undone at which the lower side stands apart."""
+    basins, split = len(apart) - len(children), np.zeros(len(apart), np.bool_)
+    kept = apart.copy()
+    for join in range(len(children)):
+        high, low = children[join, 0], children[join, 1]
+        # The higher side may fail as a blob and still be the main body, from which the lower side stands apart.
+        undone = apart[low] and (apart[high] or weight[high] > weight[low])
+        split[basins + join] = undone or split[high] or split[low]
+        kept[high] |= undone and not split[low]
+    return np.array([b for b in range(len(apart)) if kept[b] and not split[b] and (parent[b] < 0 or split[parent[b]])])
+
+
+@compiled
+def _grow(children: np.ndarray, forks: np.ndarray, widest: np.ndarray) -> np.ndarray:
+    for join in range(len(children) - 1, -1, -1):
+        if not forks[join]:
+            widest[children[join, 0]] = widest[len(widest) - len(children) + join]
+    return widest
+
+
+@compiled
+def _shrink(children: np.ndarray, forks: np.ndarray, highest: np.ndarray) -> np.ndarray:
+    for join in range(len(children)):
+        if not forks[join]:
+            highest[len(highest) - len(children) + join] = highest[children[join, 0]]
+    return highest

@@ -1,0 +1,176 @@
+"""A first look at the rows: their totals, and a sample that depends on nothing but their values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from vic3d.core.threads import ROWS_WORTH_A_THREAD, compiled, in_parts
+
+SAMPLE_ROWS = 25_000
+_GLIMPSE_ROWS = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Totals:
+    """Of the rows that count: those with a positive weight and no missing value."""
+
+    rows: int
+    weight: float
+    squared_weight: float
+    whole_weights: bool
+    low: np.ndarray
+    high: np.ndarray
+    glimpse: np.ndarray
+    """A few rows, only to tell whether some far outlier stretches a column's range."""
+
+    @classmethod
+    def of(cls, values: np.ndarray, weights: np.ndarray | None) -> "Totals":
+        """`values` is (rows, columns), and a row that is left out is NaN throughout."""
+        columns = values.T
+        if weights is None:
+            rows = int(np.count_nonzero(columns[0] == columns[0]))
+            sums = float(rows), float(rows), True
+        else:
+            counting = (weights > 0) & ~np.isnan(columns[0])
+            columns, weights, rows = columns[:, counting], weights[counting], int(counting.sum())
+            sums = float(weights.sum()), float(weights @ weights), bool((weights == np.rint(weights)).all())
+        low, high = np.fmin.reduce(columns, axis=1, initial=np.inf), np.fmax.reduce(columns, axis=1, initial=-np.inf)
+        glimpse = columns[:, :: 1 + rows // _GLIMPSE_ROWS].T
+        return cls(rows, *sums, low, high, glimpse[~np.isnan(glimpse[:, 0])])
+
+    @classmethod
+    def sum(cls, chunks: Sequence["Totals"]) -> "Totals":
+        return cls(
+            sum(chunk.rows for chunk in chunks),
+            sum(chunk.weight for chunk in chunks),
+            sum(chunk.squared_weight for chunk in chunks),
+            all(chunk.whole_weights for chunk in chunks),
+            np.min([chunk.low for chunk in chunks], axis=0),
+            np.max([chunk.high for chunk in chunks], axis=0),
+            np.concatenate([chunk.glimpse for chunk in chunks]),
+        )
+
+    @property
+    def row_weight(self) -> float:
+        """The weight that counts as one row of evidence. Whole weights are counts; others give Kish's sample size."""
+        return 1.0 if self.whole_weights else self.squared_weight / self.weight
+
+    def hashing_units(self) -> np.ndarray:
+        """Steps per unit for each column, so that a hash ignores origin and unit; 0 where a range is too stretched."""
+        extent = self.high - self.low
+        usual = np.ptp(np.percentile(self.glimpse, [10, 90], axis=0), axis=0) if len(self.glimpse) else 0 * extent
+        return np.divide(2.0**28, extent, out=np.zeros(len(extent)), where=(extent < 1e4 * usual) & (extent > 1e-290))
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The distinct rows with the lowest hashes, in order of hash, each with the weight of all its copies."""
+
+    hashes: np.ndarray
+    values: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def of(cls, values: np.ndarray, weights: np.ndarray | None, totals: Totals, size: int = SAMPLE_ROWS) -> "Sample":
+        """Of one chunk; `totals` are those of all chunks."""
+        columns, hashes = np.ascontiguousarray(values.T), np.empty(len(values), np.uint64)
+        in_parts(_hash, len(values), ROWS_WORTH_A_THREAD, columns, totals.low, totals.hashing_units(), hashes)
+        share = 1.1 * size / max(len(values), 1)
+        while True:
+            rows = np.flatnonzero(hashes < np.uint64(min(share, 1) * 2**63))
+            if weights is not None:
+                rows = rows[weights[rows] > 0]
+            sample = cls._distinct(hashes[rows], values[rows], np.ones(len(rows)) if weights is None else weights[rows])
+            if len(sample) >= size or share >= 1:
+                return sample.head(size)
+            share *= 8
+
+    @classmethod
+    def sum(cls, chunks: Sequence["Sample"], size: int = SAMPLE_ROWS) -> "Sample":
+        if len(chunks) == 1:
+            return chunks[0]
+        parts = zip(*((chunk.hashes, chunk.values, chunk.weights) for chunk in chunks), strict=True)
+        return cls._distinct(*map(np.concatenate, parts)).head(size)
+
+    @classmethod
+    def _distinct(cls, hashes: np.ndarray, values: np.ndarray, weights: np.ndarray) -> "Sample":
+        order = np.argsort(hashes)
+        hashes, values, weights = hashes[order], values[order], weights[order]
+        if not (repeated := hashes[1:] == hashes[:-1]).any():
+            return cls(hashes, values, weights)
+        firsts = np.flatnonzero(np.append(True, ~repeated))
+        return cls(hashes[firsts], np.minimum.reduceat(values, firsts), np.add.reduceat(weights, firsts))
+
+    def __len__(self) -> int:
+        return len(self.hashes)
+
+    def head(self, size: int) -> "Sample":
+        """A smaller sample, just as random."""
+        return Sample(self.hashes[:size], self.values[:size], self.weights[:size])
+
+    def with_values(self, values: np.ndarray) -> "Sample":
+        return Sample(self.hashes, values, self.weights)
+
+    def row_weight(self, totals: Totals) -> float:
+        """Copies of a row are drawn together, so unless every row is here they are one piece of evidence."""
+        whole = self.weights.sum() >= totals.weight * (1 - 1e-9)
+        return totals.row_weight if whole else float(self.weights @ self.weights / self.weights.sum())
+
+    @cached_property
+    def _sorted(self) -> tuple[np.ndarray, np.ndarray]:
+        few = self.head(4096)
+        order = np.argsort(few.values, axis=0)
+        return np.take_along_axis(few.values, order, axis=0), np.cumsum(few.weights[order], axis=0)
+
+    def quantile(self, share: float) -> np.ndarray:
+        """For each column, the lowest value with that share of the weight at or below it."""
+        values, below = self._sorted
+        return values[np.argmax(below >= share * below[-1] * (1 - 1e-12), axis=0), np.arange(values.shape[1])]
+
+    @cached_property
+    def tamed(self) -> np.ndarray:
+        """The values with far outliers pulled in, so that no one row decides a mean, a spread or a component."""
+        low, high = self.quantile(0.05), self.quantile(0.95)
+        margin = np.where(high > low, 3 * (high - low), np.inf)
+        return np.clip(self.values, low - margin, high + margin)
+
+    @cached_property
+    def mean(self) -> np.ndarray:
+        median = self.quantile(0.5)
+        return median + self.weights @ (self.tamed - median) / self.weights.sum()
+
+    @cached_property
+    def deviation(self) -> np.ndarray:
+        return np.sqrt(self.weights @ (self.tamed - self.mean) ** 2 / self.weights.sum())
+
+    @cached_property
+    def steps(self) -> np.ndarray:
+        """For each column, the step to which its values are rounded; 0 if they seldom tie, or take just two values."""
+        gaps = [gap[gap > 0] for gap in np.diff(self._sorted[0], axis=0).T]
+        return np.array([np.median(gap) if 2 <= len(gap) < len(self._sorted[0]) / 2 else 0.0 for gap in gaps])
+
+    def pile(self, column: int) -> tuple[float, float] | None:
+        """A value that holds a tenth or more of the rows of an otherwise finely graded column, and its share."""
+        values, which = np.unique(self.values[:4096, column], return_inverse=True)
+        shares = np.bincount(which, self.weights[:4096]) / self.weights[:4096].sum()
+        if len(values) < 30 or shares.max() < max(0.1, 3 * np.sort(shares)[-2]):
+            return None
+        return float(values[shares.argmax()]), float(shares.max())
+
+
+@compiled
+def _hash(start: int, stop: int, columns: np.ndarray, low: np.ndarray, units: np.ndarray, hashes: np.ndarray) -> None:
+    """Below 2 ** 63 for a row that has values, and the highest hash there is for one that has none."""
+    part = hashes[start:stop]
+    part[:] = 0
+    for column in range(len(columns)):
+        values, origin, unit = columns[column, start:stop], low[column], units[column]
+        for row in range(len(part)):
+            # The odd offset keeps evenly spaced values off the edges between steps, where rounding would decide.
+            step = np.floor((values[row] - origin) * unit + 0.3819) if unit else values[row] + 0.0
+            mixed = (part[row] ^ np.float64(step).view(np.uint64)) + np.uint64(0x9E3779B97F4A7C15)
+            mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+            mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+            part[row] = (mixed ^ mixed >> np.uint64(31)) >> np.uint64(1) if step == step else ~np.uint64(0)

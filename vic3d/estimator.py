@@ -1,0 +1,223 @@
+"""The scikit-learn face of vic3d."""
+
+import os
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import Tags, check_array
+from sklearn.utils.validation import check_is_fitted
+
+from vic3d.core.solids import ClusterSolid
+from vic3d.errors import UserError
+from vic3d.pipeline import Model, Result, Runner
+from vic3d.pipeline.recut import recut
+from vic3d.pipeline.saved import save_model
+from vic3d.pipeline.summary import describe, summarise
+from vic3d.readers import from_frame
+from vic3d.readers.stored import numpy_table
+from vic3d.recipe import CutSettings, FieldSettings, ProjectionSettings, Recipe, Step
+from vic3d.table import Table
+
+_DEFAULT = Step()
+_WEIGHT = "(sample weight)"
+
+
+class SolidClustering(ClusterMixin, BaseEstimator):
+    """Clusters as the solids inside iso-surfaces of a density field over a 3-D projection of the rows.
+
+    Every column of an array is used. Of a data frame, those that look like measurements are, as on the command line;
+    `reasons_` says why each other one is not.
+
+    Parameters
+    ----------
+    kernel : "gaussian", "blobby", "metaball", "soft", "parabolic" or "square"
+    bandwidth : "auto", a number, or one number for each axis
+        The kernel's standard deviation, in the axes' own units.
+    threshold : "auto" or a number
+        The density at the surfaces, in rows per unit volume; "auto" gives each cluster its own.
+    enclose : None or a number in (0, 1]
+        Instead of a threshold, the share of the rows to enclose.
+    min_cluster_size : "auto" or a number
+        Solids with fewer rows are noise.
+    projection : "auto", "columns", "pca", "search", or a (columns, 3) matrix
+        "auto" takes up to three columns as they are, and principal components of more.
+    scale : "auto", "none", "standard", "robust" or "range"
+        How columns are weighed against each other, in PCA and in an automatic bandwidth.
+    assign : "solid" or "all"
+        With "all", rows outside the solids get their nearest cluster.
+
+    Examples
+    --------
+    >>> random = np.random.default_rng(0)
+    >>> X = np.vstack([random.normal(0, 1, (300, 3)), random.normal(8, 1, (300, 3))])
+    >>> SolidClustering().fit(X).n_clusters_
+    2
+    """
+
+    model_: Model
+    """All that was learned, without the rows."""
+    result_: Result | None
+    """The per-row arrays; None in a model that was loaded from a file."""
+    recipe_: Recipe
+    _runner: Runner | None
+
+    def __init__(
+        self,
+        kernel: str = _DEFAULT.field.kernel,
+        bandwidth: str | ArrayLike = _DEFAULT.field.bandwidth,
+        threshold: str | float = _DEFAULT.cut.threshold,
+        enclose: float | None = _DEFAULT.cut.enclose,
+        min_cluster_size: str | float = _DEFAULT.cut.min_cluster_size,
+        projection: str | ArrayLike = _DEFAULT.projection.method,
+        scale: str = _DEFAULT.projection.scale,
+        assign: str = _DEFAULT.cut.assign,
+    ) -> None:
+        self.kernel = kernel
+        self.bandwidth = bandwidth
+        self.threshold = threshold
+        self.enclose = enclose
+        self.min_cluster_size = min_cluster_size
+        self.projection = projection
+        self.scale = scale
+        self.assign = assign
+
+    def fit(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Find the clusters of an array or a data frame. A weight of 2 counts as the row twice; `y` is ignored."""
+        table, columns = as_table(X), None
+        if not is_frame(X):
+            columns = table.columns
+        if sample_weight is not None:
+            table = _with_weights(table, sample_weight)
+        step = Step(
+            projection=ProjectionSettings.of(columns=columns, method=_plain(self.projection), scale=self.scale),
+            field=FieldSettings.of(
+                kernel=self.kernel, bandwidth=_plain(self.bandwidth), weight=None if sample_weight is None else _WEIGHT
+            ),
+            cut=CutSettings.of(**{name: _plain(getattr(self, name)) for name in CutSettings.model_fields}),
+        )
+        recipe, runner = Recipe(root=step), Runner(table)
+        return self._take(recipe, runner.run(recipe), runner)
+
+    @classmethod
+    def fitted(cls, recipe: Recipe, outcome: Result | Model, runner: Runner | None = None) -> Self:
+        """The face of something that was fitted elsewhere, with the parameters of the recipe's first step."""
+        step = recipe.root
+        estimator = cls(
+            step.field.kernel,
+            step.field.bandwidth,
+            projection=step.projection.method,
+            scale=step.projection.scale,
+            **dict(step.cut),
+        )
+        return estimator._take(recipe, outcome, runner)
+
+    def _take(self, recipe: Recipe, outcome: Result | Model, runner: Runner | None) -> Self:
+        result, model = (outcome, outcome.model) if isinstance(outcome, Result) else (None, outcome)
+        for stale in ("summary_", "feature_names_in_", "labels_"):
+            self.__dict__.pop(stale, None)
+        self.recipe_, self.model_, self.result_, self._runner = recipe, model, result, runner
+        self._columns = [name for name in result.table.columns if name != _WEIGHT] if result else model.columns
+        self.n_features_in_ = len(self._columns)
+        if self._columns != [str(index) for index in range(len(self._columns))]:
+            self.feature_names_in_ = np.array(self._columns, dtype=object)
+        self.n_clusters_, self.bandwidth_ = len(model.leaves), model.field_tree.grid.bandwidth
+        self.notes_, self.reasons_ = list(model.notes), dict(model.reasons)
+        if result:
+            self.labels_ = result.labels
+        return self
+
+    @property
+    def solids_(self) -> list[ClusterSolid]:
+        """Each cluster's solid, meshed on first use."""
+        check_is_fitted(self)
+        return [leaf.solid for leaf in self.model_.leaves]
+
+    @cached_property
+    def summary_(self) -> pd.DataFrame:
+        """A row for each cluster, as in clusters.csv."""
+        return self.summary()
+
+    def summary(self, resamples: int = 0) -> pd.DataFrame:
+        """`summary_`, with each cluster's stability over that many resamples of the rows."""
+        check_is_fitted(self)
+        return pd.DataFrame(summarise(self.result_, resamples) if self.result_ else describe(self.model_))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The cluster of each row: -1 for noise, and -2 for a row that is left out."""
+        return self._apply(X).labels
+
+    def density(self, X: Any) -> np.ndarray:
+        """The field at each row, in rows per unit volume; NaN for a row that is left out."""
+        return self._apply(X).density
+
+    def project(self, X: Any) -> np.ndarray:
+        """Each row's point, in the axes that the solids are in."""
+        return self._apply(X).points
+
+    def recut(self, threshold: str | float = "auto", *, enclose: float | None = None) -> Self:
+        """A new fitted model on the same field and tree."""
+        check_is_fitted(self)
+        cut = self.recipe_.root.cut.replace(threshold=_plain(threshold), enclose=enclose)
+        recipe = self.recipe_.replace(root=self.recipe_.root.replace(cut=cut))
+        outcome = self._runner.run(recipe) if self._runner else recut(self.model_, cut)
+        return self.fitted(recipe, outcome, self._runner)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model, without its rows, for `vic3d.load`, `vic3d apply` and `vic3d query`."""
+        check_is_fitted(self)
+        save_model(self.model_, Path(path))
+
+    def _apply(self, X: Any) -> Result:
+        """A data frame's columns are matched by name, and an array's by position."""
+        check_is_fitted(self)
+        table = as_table(X)
+        named = is_frame(X) and (hasattr(self, "feature_names_in_") or set(self._columns) <= set(table.columns))
+        if not named:
+            fitting = [names for names in (self._columns, self.model_.columns) if len(names) == len(table.columns)]
+            if not fitting:
+                raise UserError(
+                    f"X has {len(table.columns)} features, but SolidClustering is expecting {self.n_features_in_} "
+                    f"features as input: {', '.join(self._columns[:30])}."
+                )
+            values = table.values.rename_columns(fitting[0])
+            table = Table(values, values)
+        return self.model_.apply(table)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def is_frame(X: Any) -> bool:
+    return isinstance(X, pd.DataFrame | Table)
+
+
+def as_table(X: Any) -> Table:
+    """A data frame, or an array whose columns are named by their positions."""
+    if is_frame(X):
+        return X if isinstance(X, Table) else from_frame(X)
+    array = check_array(X, ensure_all_finite=False, input_name="X")
+    return numpy_table((str(index), column) for index, column in enumerate(array.T))
+
+
+def _with_weights(table: Table, sample_weight: ArrayLike) -> Table:
+    weights = np.asarray(sample_weight, dtype=np.float64)
+    if weights.shape != (len(table),):
+        raise UserError(f"sample_weight needs one number for each of {len(table)} rows, but has shape {weights.shape}.")
+    column = pa.array(weights)
+    return replace(
+        table, cells=table.cells.append_column(_WEIGHT, column), values=table.values.append_column(_WEIGHT, column)
+    )
+
+
+def _plain(value: Any) -> Any:
+    """A numpy value or a data frame as the lists and numbers that a recipe holds."""
+    return np.asarray(value).tolist() if hasattr(value, "__array__") else value

@@ -1,0 +1,36 @@
+"""What the user should know about a step, a sentence each."""
+
+from collections.abc import Iterator, Sequence
+
+from vic3d.core.survey import Sample
+from vic3d.pipeline.clusters import Clusters
+from vic3d.pipeline.inputs import Input
+
+NO_CLUSTERS = "No separate clusters: nothing in these axes stands apart by more than chance would give."
+
+
+def on_rows(filtered: int, incomplete: int, inputs: Sequence[Input]) -> Iterator[str]:
+    if filtered:
+        yield f"{_rows(filtered)} left out by the filter."
+    if incomplete:
+        logged = any(one.transform and one.transform.kind == "log" for one in inputs)
+        yield f"{_rows(incomplete)} left out for missing or infinite values{', or ones with no log' if logged else ''}."
+
+
+def on_inputs(sample: Sample, inputs: Sequence[Input]) -> Iterator[str]:
+    if transformed := [one.title for one in inputs if one.transform]:
+        yield f"Transformed: {', '.join(transformed[:12])}{', ...' if len(transformed) > 12 else ''}."
+    for index, one in enumerate(inputs[:64]):
+        if pile := sample.pile(index):
+            yield f"{pile[1]:.0%} of {one.title} is piled at exactly {pile[0]:g}."
+
+
+def on_clusters(clusters: Clusters, edited: bool) -> Iterator[str]:
+    if len(clusters) == 1 and clusters.threshold is None and not edited:
+        yield NO_CLUSTERS
+    elif not clusters.items:
+        yield "0 clusters: no solid holds enough rows. Lower the threshold or widen the bandwidth."
+
+
+def _rows(count: int) -> str:
+    return "1 row is" if count == 1 else f"{count:,} rows are"
