@@ -48,7 +48,7 @@ def validity(points: np.ndarray, labels: np.ndarray, seed: int = 0) -> Validity:
 
     rows = sample(_PAIRWISE_ROWS, "The silhouette and DBCV")
     lengths = cdist(points[rows], points[rows])
-    not_noise = len(clustered) / np.count_nonzero(labels >= -1)
+    not_noise = len(clustered) / int(np.count_nonzero(labels >= -1))
     pairwise = silhouette(lengths, labels[rows]), not_noise * dbcv(lengths, labels[rows], points.shape[1])
 
     # scikit-learn passes over all rows for each cluster, and compares every two clusters.
@@ -148,13 +148,16 @@ def _core_distances(within: np.ndarray, dimensions: int) -> np.ndarray:
 
 
 def _spanning_tree(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The ends and lengths of a minimum spanning tree's edges. scipy's would sort all pairs, and skip those at 0."""
+    """The ends and lengths of a minimum spanning tree's edges. scipy's would sort all pairs, and skip those at 0.
+
+    Reachabilities often tie, and DBCV depends on the choice: the lower row wins, as in the hdbscan package.
+    """
     count = len(lengths)
     outside, gaps, parents = np.ones(count, bool), np.full(count, np.inf), np.zeros(count, int)
     row = 0
     for _ in range(count - 1):
         outside[row] = False
-        nearer = outside & (lengths[row] < gaps)
+        nearer = outside & ((lengths[row] < gaps) | ((lengths[row] == gaps) & (row < parents)))
         gaps[nearer], parents[nearer] = lengths[row, nearer], row
         row = int(np.where(outside, gaps, np.inf).argmin())
     return np.arange(1, count), parents[1:], gaps[1:]

@@ -77,7 +77,7 @@ _ROWS = (
     Method("ward", "Ward's linkage", parameters.HierarchySettings, "agglomerative:ward", _EUCLIDEAN, 10_000),
     Method("divisive", "Divisive", parameters.DivisiveSettings, "divisive:divisive", limit=3000),
     Method("dbscan", "DBSCAN", parameters.DBSCANSettings, "dbscan:dbscan", wide_limit=20_000, by_size=False),
-    Method("hdbscan", "HDBSCAN", parameters.HDBSCANSettings, "hdbscan:hdbscan", limit=200_000, wide_limit=20_000),
+    Method("hdbscan", "HDBSCAN", parameters.HDBSCANSettings, "hdbscan:hdbscan", limit=100_000, wide_limit=20_000),
     Method("em", "Gaussian mixture (EM)", parameters.EMSettings, "em:em", _EUCLIDEAN, own_criterion="bic"),
     Method("spectral", "Spectral (Meila-Shi)", parameters.SpectralSettings, "spectral:spectral", limit=2000),
     Method("shi-malik", "Two-way cuts (Shi-Malik)", parameters.SpectralSettings, "spectral:shi_malik", limit=2000),

@@ -1,6 +1,7 @@
-"""DBSCAN, in memory that grows only as the rows do, whatever the radius."""
+"""DBSCAN, in memory that grows only as the rows do, whatever the radius.
 
-from importlib.util import find_spec
+scikit-learn's lists every row's neighbours, and the `dbscan` package (1.0) misses some in three or more dimensions.
+"""
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -10,10 +11,8 @@ from scipy.spatial import KDTree
 from vic3d.analysis.sample import sample_points
 from vic3d.methods.distances import Distance
 from vic3d.methods.result import NOISE, MethodResult, left_open
-from vic3d.methods.scale import resolves, typical
+from vic3d.methods.scale import typical
 from vic3d.recipe.methods import DBSCANSettings
-
-_GRID_DIMENSIONS = range(2, 6)
 
 
 def dbscan(points: np.ndarray, settings: DBSCANSettings) -> MethodResult:
@@ -28,21 +27,14 @@ def dbscan(points: np.ndarray, settings: DBSCANSettings) -> MethodResult:
     radius = settings.radius or _proposed_radius(points, count, distance, settings.seed)
     # The hair's breadth keeps a row at exactly the radius a neighbour, however the distance is rounded.
     reach = distance.to_minkowski(radius) * (1 + 1e-12)
-    # The library, which has no build for Windows, lays a grid over a few Euclidean dimensions.
-    if distance.p == 2 and points.shape[1] in _GRID_DIMENSIONS and resolves(points, reach) and find_spec("dbscan"):
-        from dbscan import DBSCAN
-
-        labels, core = DBSCAN(points, reach, count)
-    else:
-        labels, core = dbscan_by_trees(points, reach, count, distance.p)
-
+    labels, core = _label(points, reach, count, distance.p)
     first = np.full(labels.max() + 1, len(points))
     np.minimum.at(first, labels[core], np.flatnonzero(core))
     numbers = np.append(np.argsort(np.argsort(first)), NOISE)
     return MethodResult(numbers[labels], used=left_open(settings, radius=radius, min_points=count))
 
 
-def dbscan_by_trees(points: np.ndarray, reach: float, count: int, p: float) -> tuple[np.ndarray, np.ndarray]:
+def _label(points: np.ndarray, reach: float, count: int, p: float) -> tuple[np.ndarray, np.ndarray]:
     """The labels and which rows are core rows, for any Minkowski distance, without listing any row's neighbours."""
     labels = np.full(len(points), NOISE)
     if count > len(points):

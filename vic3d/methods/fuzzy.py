@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import chdtri
 
 from vic3d.analysis.sample import sample_points
+from vic3d.core.threads import ROWS_WORTH_A_THREAD, in_parts
 from vic3d.errors import UserError
 from vic3d.methods.distances import Distance
 from vic3d.methods.result import MethodResult, Playback, unsettled
@@ -15,6 +16,9 @@ from vic3d.methods.starts import count_distinct, starting_centres
 from vic3d.recipe.methods import FuzzyNoiseSettings, FuzzySettings
 
 _PILOT_ROWS = 3000
+_BLOCK = 256
+_TINY = 1e-150
+"""Added to each squared distance, so that a row exactly on a centre divides by no zero."""
 
 
 class _Run(NamedTuple):
@@ -95,6 +99,10 @@ def _best_of(
     best = min((_run(points, start, settings, noise_distance) for start in starts), key=lambda run: run.cost)
     memberships = np.empty((len(points), settings.k), np.float32)
     _sweep(points, best.steps[-1], settings.fuzzifier, distance.to_minkowski(noise_distance) ** 2, memberships)
+    notes = [] if best.settled else [unsettled(settings.iterations)]
+    cluster_radius = typical(Distance().nearest(sample_points(points, _PILOT_ROWS), best.steps[-1])[1])
+    if (Distance().pairs(best.steps[-1]) < 0.01 * cluster_radius).any():
+        notes.append("Some centres ended in one place, as happens in many dimensions. Lower the fuzzifier.")
     playback = Playback(np.array(best.steps), distance, noise_distance)
     return MethodResult(
         playback.labels(points, -1),
@@ -102,7 +110,7 @@ def _best_of(
         memberships=memberships,
         playback=playback if settings.playback else None,
         used=used,
-        notes=() if best.settled else (unsettled(settings.iterations),),
+        notes=tuple(notes),
     )
 
 
@@ -118,48 +126,74 @@ def _run(points: np.ndarray, start: np.ndarray, settings: FuzzySettings, noise_d
     return _Run(cost, steps, settled)
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "arcp"})
 def _sweep(
     points: np.ndarray, centres: np.ndarray, fuzzifier: float, noise: float, memberships: np.ndarray
 ) -> tuple[np.ndarray, float]:
-    """One iteration: the next centres, and the cost of these. Fills `memberships` unless it has no rows.
+    """One iteration: the next centres, and the cost of these. Fills `memberships` unless it has no rows."""
+    parts = in_parts(_pulls, len(points), ROWS_WORTH_A_THREAD, points, centres, fuzzifier, noise, memberships)
+    pulls, totals, cost = (np.sum(values, axis=0) for values in zip(*parts, strict=True))
+    return np.divide(pulls, totals[:, None], out=centres.copy(), where=totals[:, None] > 0), cost
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+def _pulls(
+    start: int,
+    stop: int,
+    points: np.ndarray,
+    centres: np.ndarray,
+    fuzzifier: float,
+    noise: float,
+    memberships: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Over some rows: each centre's weighted sum of them, its sum of weights, and the cost.
 
     `noise` is the squared noise distance. Shares are powers of ratios to the least distance, which are at most 1, so
-    that no fuzzifier can overflow them.
+    that no fuzzifier can overflow them. Every inner loop runs along a block of rows, which lets it be vectorised.
     """
     count, dimensions = centres.shape
     power, usual = 1 / (fuzzifier - 1), fuzzifier == 2
-    pulls, totals = np.zeros((dimensions, count)), np.zeros(count)
-    ratios, shares = np.empty(count), np.empty(count)
-    cost = 0.0
-    for row in range(len(points)):
-        least = noise
-        for j in range(count):
-            squared = 0.0
+    pulls, totals, cost = np.zeros((count, dimensions)), np.zeros(count), 0.0
+    block, ratios, shares = np.empty((dimensions, _BLOCK)), np.empty((count, _BLOCK)), np.empty((count, _BLOCK))
+    least, whole, common = np.empty(_BLOCK), np.empty(_BLOCK), np.empty(_BLOCK)
+    for first in range(start, stop, _BLOCK):
+        size = min(_BLOCK, stop - first)
+        for row in range(size):
+            least[row] = noise
             for axis in range(dimensions):
-                squared += (points[row, axis] - centres[j, axis]) ** 2
-            ratios[j] = squared
-            least = min(least, squared)
-        total = least / noise if usual else (least / noise) ** power
+                block[axis, row] = points[first + row, axis]
         for j in range(count):
-            ratios[j] = least / ratios[j] if ratios[j] > 0 else 1.0
-            shares[j] = ratios[j] if usual else ratios[j] ** power
-            total += shares[j]
-        # With u = share / total, u ** m = u * ratio * total ** (1 - m), which spares a power for each centre.
-        common = 1 / total if usual else total ** (1 - fuzzifier)
-        cost += least * common
+            for row in range(size):
+                ratios[j, row] = _TINY
+            for axis in range(dimensions):
+                coordinate = centres[j, axis]
+                for row in range(size):
+                    ratios[j, row] += (block[axis, row] - coordinate) ** 2
+            for row in range(size):
+                least[row] = ratios[j, row] if ratios[j, row] < least[row] else least[row]
+        for row in range(size):
+            whole[row] = least[row] / noise if usual else (least[row] / noise) ** power
         for j in range(count):
-            membership = shares[j] / total
+            for row in range(size):
+                shares[j, row] = ratios[j, row] = least[row] / ratios[j, row]
+            if not usual:
+                for row in range(size):
+                    shares[j, row] **= power
+            for row in range(size):
+                whole[row] += shares[j, row]
+        # With u = share / whole, u ** m = share * ratio * whole ** -m, which spares a power for each centre.
+        for row in range(size):
+            common[row] = 1 / whole[row] ** 2 if usual else whole[row] ** -fuzzifier
+            cost += least[row] * common[row] * whole[row]
+        for j in range(count):
             if len(memberships):
-                memberships[row, j] = membership
-            shares[j] = membership * ratios[j] * common
-            totals[j] += shares[j]
-        for axis in range(dimensions):
-            for j in range(count):
-                pulls[axis, j] += shares[j] * points[row, axis]
-    moved = centres.copy()
-    for j in range(count):
-        if totals[j] > 0:
+                for row in range(size):
+                    memberships[first + row, j] = shares[j, row] / whole[row]
+            for row in range(size):
+                shares[j, row] *= ratios[j, row] * common[row]
+            totals[j] += shares[j, :size].sum()
             for axis in range(dimensions):
-                moved[j, axis] = pulls[axis, j] / totals[j]
-    return moved, cost
+                pull = 0.0
+                for row in range(size):
+                    pull += shares[j, row] * block[axis, row]
+                pulls[j, axis] += pull
+    return pulls, totals, cost

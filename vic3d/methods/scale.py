@@ -22,5 +22,5 @@ def spread(points: np.ndarray) -> float:
 
 
 def resolves(points: np.ndarray, length: float) -> bool:
-    """Whether a length stays visible beside the points' whole extent, when both are squared or counted in cells."""
+    """Whether a length stays visible beside the points' whole extent, when both are squared."""
     return bool(np.abs(points - points[0]).max() < 1e6 * length)

@@ -34,7 +34,7 @@ class MethodSettings(Settings):
 class CountedSettings(MethodSettings):
     """What every method takes that is told how many clusters to find."""
 
-    clusters: int | None = Field(default=None, ge=1, le=1000, description="The number of clusters.")
+    clusters: int | None = Field(default=None, ge=1, le=10_000, description="The number of clusters.")
     choose_by: Criterion | None = Field(default=None, description="What chooses the number when it is not given.")
 
     @property
@@ -139,7 +139,7 @@ class CureSettings(CountedSettings):
 class QTSettings(CountedSettings):
     """Quality-threshold clustering."""
 
-    clusters: int | None = Field(default=None, ge=1, le=1000, description="The number to propose a diameter for.")
+    clusters: int | None = Field(default=None, ge=1, le=10_000, description="The number to propose a diameter for.")
     diameter: float | None = Field(default=None, gt=0, description="The greatest distance within a cluster.")
     min_cluster_size: int = Field(default=5, ge=1, description="Smaller clusters are noise.")
 

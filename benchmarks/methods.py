@@ -1,0 +1,118 @@
+"""The other methods: their results on public data, and their speed beside the libraries that they wrap.
+
+    python -m benchmarks.methods DATA_FOLDER [--rows 100000] [--repeats 5] [--only checks|speed]
+
+DATA_FOLDER holds benchmark/fcps/hepta.* and real/spmf/. The exit code is 1 if a check or a ratio misses its target.
+"""
+
+import argparse
+import json
+import re
+import sys
+import time
+from functools import partial
+from pathlib import Path
+
+import fastcluster
+import numpy as np
+import skfuzzy
+from hdbscan import HDBSCAN
+from scipy.cluster.hierarchy import fcluster
+from scipy.spatial import KDTree
+from sklearn.cluster import DBSCAN, Birch, KMeans
+from sklearn.mixture import GaussianMixture
+
+from tests.methods.shapes import blobs, four_in_noise, hamming_blobs, linked_rings, rand_index
+from vic3d.analysis.sample import sample_points
+from vic3d.compare.catalogue import METHODS
+from vic3d.compare.child import Child
+from vic3d.compare.run import run_method
+
+CLUSTERS = 8
+FUZZY_ITERATIONS = 50
+
+
+def checks(folder):
+    """Yield each check's name, its figure, and whether that is good enough."""
+    points, truth = (np.loadtxt(folder / f"benchmark/fcps/hepta.{part}.gz") for part in ("data", "labels0"))
+    for name, method in METHODS.items():
+        score = rand_index(truth, run_method(name, points, {"clusters": 7} if method.criteria else {}).labels)
+        yield f"hepta, {name}: ARI", score, score >= 0.95
+
+    points = np.loadtxt(folder / "real/spmf/inputDBScan2.txt", comments="@")
+    expected = json.loads(re.search(r"\[0,[-\d,]+\]", (folder / "real/spmf/SOURCE.txt").read_text())[0])
+    same = np.mean(run_method("dbscan", points, {"radius": 2, "min_points": 2}).labels == expected)
+    yield "spmf, dbscan: share of equal labels", same, same == 1
+
+    points, truth = linked_rings()
+    for name, should in (("single", True), ("kmeans", False)):
+        score = rand_index(truth, run_method(name, points, {"clusters": 2}).labels)
+        yield f"linked rings, {name}: ARI", score, (score >= 0.95) == should
+    points, truth = hamming_blobs()
+    score = rand_index(truth, run_method("denclue", points).labels)
+    yield "Hamming code, denclue: ARI", score, score >= 0.95
+    count = run_method("fuzzy-noise", four_in_noise()[0]).n_clusters
+    yield "30% noise, fuzzy-noise: clusters", count, count == 4
+
+
+def races(points):
+    """Yield a method, its parameters, the library doing the same work, and the largest ratio of times allowed."""
+
+    def mixture():
+        model = GaussianMixture(CLUSTERS, random_state=0).fit(points)
+        return model.predict_proba(points), model.score_samples(points)
+
+    def linkage(rule):
+        sample = sample_points(points, METHODS[rule].limit)
+        link = fastcluster.linkage_vector if rule in ("single", "ward") else fastcluster.linkage
+        return fcluster(link(sample, rule), CLUSTERS, "maxclust")[KDTree(sample).query(points, workers=-1)[1]]
+
+    counted = {"clusters": CLUSTERS}
+    yield "kmeans", counted, lambda: KMeans(CLUSTERS, n_init=3, random_state=0).fit(points), 1.2
+    yield "em", counted, mixture, 1.2
+    yield "birch", counted | {"subcluster_radius": 1}, lambda: Birch(threshold=1, n_clusters=CLUSTERS).fit(points), 1.2
+    yield "dbscan", {"radius": 0.3, "min_points": 10}, lambda: DBSCAN(0.3, min_samples=10).fit(points), 1.2
+    yield "hdbscan", {"min_cluster_size": 300}, lambda: HDBSCAN(300, min_samples=10).fit(points), 1.2
+    # Both sides link the same sample, and extend the result to every row.
+    for rule in ("single", "complete", "average", "ward"):
+        yield rule, counted, partial(linkage, rule), 1.2
+    fixed = counted | {"iterations": FUZZY_ITERATIONS, "tolerance": 0, "restarts": 1}
+    yield "fuzzy", fixed, lambda: skfuzzy.cmeans(points.T, CLUSTERS, 2, 0, FUZZY_ITERATIONS, seed=0), 1 / 5
+
+
+def seconds(work):
+    # Idle OpenMP and BLAS threads spin for a while, and would slow the other process.
+    time.sleep(0.2)
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def speed(rows, repeats):
+    """Yield the ratio of the best times, taken in turns after a warm-up. vic3d's includes the child's round trip."""
+    points, _ = blobs(np.random.default_rng(1).uniform(0, 20, (CLUSTERS, 3)), rows // CLUSTERS)
+    with Child() as child:
+        for name, values, library, target in races(points):
+            ours = partial(child.call, run_method, name, points, values)
+            own, other = np.min([(seconds(ours), seconds(library)) for _ in range(repeats + 1)][1:], axis=0)
+            yield f"{name}: {own:.3f} s / {other:.3f} s, at most {target}", own / other, own / other <= target
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--rows", type=int, default=100_000)
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--only", choices=["checks", "speed"])
+    options = parser.parse_args()
+    parts = {"checks": checks(options.folder), "speed": speed(options.rows, options.repeats)}
+    missed = False
+    for part in [options.only] if options.only else parts:
+        for name, figure, good in parts[part]:
+            print(f"{name:<50}{figure:8.3f}  {'ok' if good else 'MISSED'}", flush=True)
+            missed |= not good
+    sys.exit(int(missed))
+
+
+if __name__ == "__main__":
+    main()
