@@ -24,9 +24,9 @@ from sklearn.mixture import GaussianMixture
 
 from tests.methods.shapes import blobs, four_in_noise, hamming_blobs, linked_rings, rand_index
 from vic3d.analysis.sample import sample_points
-from vic3d.compare.catalogue import METHODS
-from vic3d.compare.child import Child
-from vic3d.compare.run import run_method
+from vic3d.comparison.catalogue import METHODS
+from vic3d.comparison.child import Child
+from vic3d.comparison.run import run_method
 
 CLUSTERS = 8
 FUZZY_ITERATIONS = 50

@@ -10,7 +10,7 @@ from sklearn.cluster import DBSCAN, KMeans
 
 from tests.methods import references
 from tests.methods.shapes import blobs, rand_index
-from vic3d.compare.run import run_method
+from vic3d.comparison.run import run_method
 from vic3d.core.kernels import KERNELS
 from vic3d.methods.influence import Influence
 from vic3d.methods.spectral import affinities

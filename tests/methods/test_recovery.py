@@ -5,8 +5,8 @@ import pytest
 from sklearn.datasets import make_biclusters, make_checkerboard
 
 from tests.methods.shapes import blobs, four_in_noise, hamming_blobs, linked_rings, rand_index, seven_balls, two_blobs
-from vic3d.compare.catalogue import METHODS
-from vic3d.compare.run import run_method
+from vic3d.comparison.catalogue import METHODS
+from vic3d.comparison.run import run_method
 from vic3d.errors import UserError
 
 every_method = pytest.mark.parametrize("name", METHODS)

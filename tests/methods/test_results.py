@@ -3,8 +3,8 @@ import pytest
 from scipy.stats import multivariate_normal
 
 from tests.methods.shapes import blobs, rand_index, two_blobs
-from vic3d.compare.catalogue import METHODS
-from vic3d.compare.run import run_method
+from vic3d.comparison.catalogue import METHODS
+from vic3d.comparison.run import run_method
 from vic3d.methods.sampling import fit_within
 
 POINTS, TRUTH = blobs([[0, 0], [4, 0], [0, 9]], [50, 150, 100])

@@ -8,9 +8,9 @@ import numpy as np
 
 from vic3d.analysis.sample import sample_points
 from vic3d.analysis.validity import explained_variance, fuzzy_validity, silhouette
-from vic3d.compare.catalogue import Method, find_method
-from vic3d.compare.fitting import checked_points, fit_method
-from vic3d.compare.proposal import Proposal
+from vic3d.comparison.catalogue import Method, find_method
+from vic3d.comparison.fitting import checked_points, fit_method
+from vic3d.comparison.proposal import Proposal
 from vic3d.errors import UserError
 from vic3d.methods.distances import Distance
 from vic3d.methods.result import MethodResult

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from vic3d.compare.catalogue import Method, find_method
-from vic3d.compare.counts import count_curves
-from vic3d.compare.fitting import checked_points, fit_method
-from vic3d.compare.proposal import Proposal
+from vic3d.comparison.catalogue import Method, find_method
+from vic3d.comparison.counts import count_curves
+from vic3d.comparison.fitting import checked_points, fit_method
+from vic3d.comparison.proposal import Proposal
 from vic3d.errors import UserError
 from vic3d.methods.result import MethodResult
 from vic3d.recipe.methods import CountedSettings

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from vic3d.compare.catalogue import Method
-from vic3d.compare.proposal import Proposal
+from vic3d.comparison.catalogue import Method
+from vic3d.comparison.proposal import Proposal
 from vic3d.errors import UserError
 from vic3d.methods.result import MethodResult
 from vic3d.methods.sampling import fit_within

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from vic3d.compare.catalogue import find_method
-from vic3d.compare.child import CancelledError, Child, FitError
+from vic3d.comparison.catalogue import find_method
+from vic3d.comparison.child import CancelledError, Child, FitError
 from vic3d.errors import UserError
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals")
@@ -62,8 +62,8 @@ def test_a_call_can_be_ended_from_another_thread(child, end, tmp_path):
 def test_an_unguarded_script_runs_once_and_exits_cleanly(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
-        "from vic3d.compare.child import Child\n"
-        "from vic3d.compare.run import run_method\n"
+        "from vic3d.comparison.child import Child\n"
+        "from vic3d.comparison.run import run_method\n"
         "child = Child()\n"
         "print(child.call(run_method, 'ward', [[0], [1], [9]], {'clusters': 2}).labels)\n"
     )
@@ -76,7 +76,7 @@ def test_a_busy_child_does_not_outlive_a_killed_parent(tmp_path):
     # The child holds a named pipe open; reading it ends only when the child does.
     os.mkfifo(pipe := tmp_path / "pipe")
     work = f"held = open({str(pipe)!r}, 'w'); import time; time.sleep(30); held.write('alive'); held.close()"
-    code = f"from vic3d.compare.child import Child; Child().call(exec, {work!r})"
+    code = f"from vic3d.comparison.child import Child; Child().call(exec, {work!r})"
     with subprocess.Popen([sys.executable, "-c", code]) as parent, pipe.open() as reader:
         parent.kill()
         assert reader.read() == ""

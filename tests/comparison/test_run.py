@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from tests.methods.shapes import blobs, rand_index
-from vic3d.compare.catalogue import METHODS
-from vic3d.compare.proposal import Proposal
-from vic3d.compare.run import run_method
+from vic3d.comparison.catalogue import METHODS
+from vic3d.comparison.proposal import Proposal
+from vic3d.comparison.run import run_method
 from vic3d.errors import UserError
 
 PEAKS = np.array([[0.0, 0], [10, 0], [0, 10]])
@@ -16,7 +16,7 @@ PROPOSAL = Proposal(clusters=3, centres=PEAKS, radius=1.5, min_points=4, bandwid
 
 
 def test_the_catalogue_loads_no_numerical_library():
-    code = "import sys, vic3d.compare.catalogue; print({'numpy', 'sklearn', 'scipy', 'numba'} & set(sys.modules))"
+    code = "import sys, vic3d.comparison.catalogue; print({'numpy', 'sklearn', 'scipy', 'numba'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

@@ -3,9 +3,9 @@ import pytest
 from sklearn.mixture import GaussianMixture
 
 from tests.methods.shapes import blobs, seven_balls
-from vic3d.compare.counts import count_curves
-from vic3d.compare.proposal import Proposal
-from vic3d.compare.run import run_method
+from vic3d.comparison.counts import count_curves
+from vic3d.comparison.proposal import Proposal
+from vic3d.comparison.run import run_method
 from vic3d.errors import UserError
 
 POINTS, _ = blobs([[0, 0, 0], [10, 0, 10], [0, 10, 10], [10, 10, 0]], 80)

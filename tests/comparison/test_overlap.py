@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from vic3d.compare.overlap import disputed_rows, match_clusters, matched_labels
+from vic3d.comparison.overlap import disputed_rows, match_clusters, matched_labels
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -25,7 +25,7 @@ _Arguments = ParamSpec("_Arguments")
 _Value = TypeVar("_Value")
 
 _LESS_MEMORY = "Try fewer rows or columns, or another method."
-_START = "import sys; sys.path[:] = sys.argv[1:]; from vic3d.compare.child import serve; serve()"
+_START = "import sys; sys.path[:] = sys.argv[1:]; from vic3d.comparison.child import serve; serve()"
 
 
 class CancelledError(Exception):
