@@ -151,6 +151,10 @@ class Sample:
         gaps = [gap[gap > 0] for gap in np.diff(self._sorted[0], axis=0).T]
         return np.array([np.median(gap) if 2 <= len(gap) < len(self._sorted[0]) / 2 else 0.0 for gap in gaps])
 
+    def finest_bandwidth(self, matrix: np.ndarray) -> np.ndarray:
+        """For each axis of a projection: a narrower kernel would show the lattice of rounded values."""
+        return 0.75 * np.linalg.norm(matrix * self.steps[:, None], axis=0)
+
     def pile(self, column: int) -> tuple[float, float] | None:
         """A value that holds a tenth or more of the rows of an otherwise finely graded column, and its share."""
         values, which = np.unique(self.values[:4096, column], return_inverse=True)

@@ -10,8 +10,6 @@ from vic3d.errors import UserError
 from vic3d.pipeline.axes import Axes
 
 _LARGER_SAMPLE = 8 * SAMPLE_ROWS
-_STEPS_A_BANDWIDTH = 0.75
-"""A narrower kernel would show the lattice of rounded values."""
 
 
 def given_bandwidth(value: float | tuple[float, ...], axes: Axes) -> np.ndarray:
@@ -38,6 +36,6 @@ def best_ladder(sample: Sample, larger: Callable[[int], Sample], totals: Totals,
 
 def _climb(sample: Sample, totals: Totals, axes: Axes, kernel: str) -> Ladder:
     points = sample.with_values(axes.projection.apply(sample.values))
-    finest = _STEPS_A_BANDWIDTH * np.linalg.norm(axes.projection.matrix * sample.steps[:, None], axis=0)
+    finest = sample.finest_bandwidth(axes.projection.matrix)
     ladders = [Ladder.climb(points, sample.row_weight(totals), kernel, shape, finest) for shape in axes.shapes]
     return max(ladders, key=lambda ladder: ladder.support * (1.25 if ladder is ladders[0] else 1))
