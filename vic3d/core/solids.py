@@ -9,15 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vic3d.core.cut import Cut
-from vic3d.core.field_tree import FieldTree, Reading
+from vic3d.core.cut_solids import CutSolids
 from vic3d.core.mesh import Mesh
-from vic3d.core.surfaces import meshes_of
 from vic3d.errors import UserError
 
 if TYPE_CHECKING:
     import pyvista
-    from scipy.spatial import KDTree
 
 
 class Solid(ABC):
@@ -54,41 +51,6 @@ class Solid(ABC):
         import pyvista
 
         return pyvista.PolyData.from_regular_faces(self.vertices, self.faces, deep=True)
-
-
-@dataclass(frozen=True, eq=False)
-class CutSolids:
-    """All the solids of a cut, and what is best worked out for all at once."""
-
-    field_tree: FieldTree
-    cut: Cut
-
-    @cached_property
-    def meshes(self) -> list[Mesh]:
-        return meshes_of(self.field_tree, self.cut)
-
-    def nearest(self, points: np.ndarray, reading: Reading) -> np.ndarray:
-        """For each point, the solid that its basin drains to, else the nearest in bandwidths; -1 if it is NaN."""
-        found = self.cut.drains_to[reading.basin]
-        astray = np.flatnonzero((found < 0) & ~np.isnan(points[:, 0]))
-        if len(astray) and len(self.cut):
-            surface, solids = self._surface
-            grid = self.field_tree.grid
-            # So far out, every solid is as near as rounding can tell, and a square could overflow.
-            places = np.clip((points[astray] - grid.origin) / grid.bandwidth, -1e100, 1e100)
-            found[astray] = solids[surface.query(places, workers=-1)[1]]
-        return found
-
-    @cached_property
-    def _surface(self) -> tuple["KDTree", np.ndarray]:
-        """The meshes' vertices in bandwidths, and the solid of each."""
-        from scipy.spatial import KDTree
-
-        grid = self.field_tree.grid
-        vertices = np.concatenate([mesh.vertices[:, : grid.dimensions] for mesh in self.meshes])
-        solids = np.repeat(np.arange(len(self.cut)), [len(mesh.vertices) for mesh in self.meshes])
-        places = (vertices - grid.origin) / grid.bandwidth
-        return KDTree(places, leafsize=32, balanced_tree=False), solids
 
 
 @dataclass(frozen=True, eq=False)

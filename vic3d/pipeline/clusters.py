@@ -8,9 +8,10 @@ import numpy as np
 
 from vic3d import palette
 from vic3d.core.cut import Cut
+from vic3d.core.cut_solids import CutSolids
 from vic3d.core.evidence import FEWEST_ROWS, Evidence
 from vic3d.core.field_tree import FieldTree, Reading
-from vic3d.core.solids import ClusterSolid, CutSolids
+from vic3d.core.solids import ClusterSolid
 from vic3d.core.threads import compiled
 from vic3d.pipeline.chunks import Chunks
 from vic3d.recipe import CutSettings, Discard, Edit, Level, Merge, Place, Split, Style

@@ -12,11 +12,11 @@ from pydantic import PositiveFloat
 from vic3d.core.bricks import SIDE, Bricks
 from vic3d.core.counts import PITCH, Counts
 from vic3d.core.cut import Cut
+from vic3d.core.cut_solids import CutSolids
 from vic3d.core.field import FieldTooLargeError
 from vic3d.core.field_tree import FieldTree
 from vic3d.core.grid import Grid
 from vic3d.core.projection import Projection
-from vic3d.core.solids import CutSolids
 from vic3d.errors import UserError
 from vic3d.pipeline.clusters import Cluster, Clusters
 from vic3d.pipeline.inputs import Input

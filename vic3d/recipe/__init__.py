@@ -1,6 +1,7 @@
 """All that the user has decided, as one frozen value. Defaults and allowed ranges live here and nowhere else."""
 
 from vic3d.recipe.edits import Discard, Edit, Level, Merge, Place, Split, Style
+from vic3d.recipe.queries import Query, Timeline
 from vic3d.recipe.source import Source
 from vic3d.recipe.steps import CutSettings, FieldSettings, Interval, ProjectionSettings, Selection, Step, Transform
 from vic3d.recipe.whole import Recipe, StepPath
@@ -15,6 +16,7 @@ __all__ = [
     "Merge",
     "Place",
     "ProjectionSettings",
+    "Query",
     "Recipe",
     "Selection",
     "Source",
@@ -22,5 +24,6 @@ __all__ = [
     "Step",
     "StepPath",
     "Style",
+    "Timeline",
     "Transform",
 ]

@@ -2,9 +2,10 @@
 
 from typing import Self
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from vic3d.recipe.base import Settings
+from vic3d.recipe.queries import Query, Timeline
 from vic3d.recipe.source import Source
 from vic3d.recipe.steps import Step
 
@@ -19,6 +20,15 @@ class Recipe(Settings):
     fingerprint: str | None = None
     """Of the table that the recipe was made on, so that changed data is noticed."""
     root: Step = Field(default_factory=Step)
+    queries: tuple[Query, ...] = ()
+    timeline: Timeline | None = None
+
+    @field_validator("queries")
+    @classmethod
+    def _named_apart(cls, queries: tuple[Query, ...]) -> tuple[Query, ...]:
+        if len({query.name for query in queries}) < len(queries):
+            raise ValueError("each query needs a name of its own")
+        return queries
 
     def step(self, path: StepPath) -> Step:
         step = self.root
