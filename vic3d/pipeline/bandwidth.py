@@ -19,9 +19,9 @@ def given_bandwidth(value: float | tuple[float, ...], axes: Axes) -> np.ndarray:
         values = values[list(axes.kept)]
     if len(values) not in (1, dimensions):
         names = ", ".join(axes.projection.axes)
-        raise UserError(f"Give one bandwidth, or one for each of the {dimensions} axes ({names}), not {len(values)}.")
+        raise UserError(f"Give one bandwidth, or one for each of the {dimensions} axes ({names}).")
     if not 1e-250 < values.min() ** dimensions <= values.max() ** dimensions < 1e250:
-        raise UserError("The bandwidth is so far from 1 that densities would overflow. Rescale the columns.")
+        raise UserError("At this bandwidth the densities would overflow. Rescale the columns.")
     return np.resize(values, dimensions)
 
 

@@ -14,7 +14,8 @@ from vic3d.recipe import Level, Step
 T = TypeVar("T")
 
 _LEVEL_BITS = 42
-"""The low bits dropped from a density to bin it, which leaves steps of under a thousandth."""
+"""The low bits dropped from a density, in floors, to bin it. That leaves steps of under a thousandth."""
+_ONE = int(np.float64(1).view(np.int64) >> _LEVEL_BITS)
 
 
 def deep_enough(
@@ -42,14 +43,13 @@ def deep_enough(
 
 def _enclosing_level(readings: Chunks[Weighed], wanted: float, floor: float) -> float | None:
     """The highest threshold that encloses rows of a `wanted` weight; None if it lies under the floor."""
-    first = int(np.float64(floor).view(np.int64) >> _LEVEL_BITS)
-    weights = total(readings.map(partial(_by_level, floor, first)), partial(np.sum, axis=0))
+    weights = total(readings.map(partial(_by_level, floor)), partial(np.sum, axis=0))
     enough = np.flatnonzero(np.cumsum(weights[::-1])[::-1] >= wanted * (1 - 1e-9))
-    return max(float(np.int64(first + enough[-1] << _LEVEL_BITS).view(np.float64)), floor) if len(enough) else None
+    return floor * float(np.int64(_ONE + enough[-1] << _LEVEL_BITS).view(np.float64)) if len(enough) else None
 
 
-def _by_level(floor: float, first: int, chunk: Weighed) -> np.ndarray:
+def _by_level(floor: float, chunk: Weighed) -> np.ndarray:
     reading, weights = chunk
     above, levels = reading.density >= floor, 1 << 17
-    level = np.minimum((reading.density[above].view(np.int64) >> _LEVEL_BITS) - first, levels - 1)
+    level = np.minimum(((reading.density[above] / floor).view(np.int64) >> _LEVEL_BITS) - _ONE, levels - 1)
     return np.bincount(level, None if weights is None else weights[above], levels)

@@ -1,6 +1,6 @@
 """What the user should know about a step, a sentence each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from vic3d.core.survey import Sample
 from vic3d.pipeline.clusters import Clusters
@@ -23,6 +23,12 @@ def on_inputs(sample: Sample, inputs: Sequence[Input]) -> Iterator[str]:
     for index, one in enumerate(inputs[:64]):
         if pile := sample.pile(index):
             yield f"{pile[1]:.0%} of {one.title} is piled at exactly {pile[0]:g}."
+
+
+def on_constants(reasons: Mapping[str, str], dimensions: int) -> Iterator[str]:
+    constants = [name for name, reason in reasons.items() if reason == "constant"]
+    if constants and dimensions < 3:
+        yield f"The clusters are in {dimensions}-D, since the rows do not vary in {', '.join(constants[:12])}."
 
 
 def on_clusters(clusters: Clusters, edited: bool) -> Iterator[str]:

@@ -17,7 +17,7 @@ from vic3d.recipe import Recipe, Step, StepPath
 from vic3d.table import Table
 
 
-def _silent(stage: str) -> None:
+def silent(stage: str) -> None:
     pass
 
 
@@ -25,15 +25,17 @@ class Runner:
     """One table's pipeline. Results are frozen and may be shared, but only one thread at a time may run it."""
 
     def __init__(
-        self, table: Table, chunks: Chunks[Table] | None = None, report: Callable[[str], None] = _silent
+        self, table: Table, chunks: Chunks[Table] | None = None, report: Callable[[str], None] = silent
     ) -> None:
         """For a table too large to hold, `chunks` are all its rows and `table` is a sample of them.
 
         `report` is told of each stage as it starts, and may raise to stop the run.
         """
         self.table, self.report = table, report
-        self._whole = chunks is None
-        self._handed: Chunks[Handed] = (chunks or Held([table])).map(_with_all_rows)
+        self.whole = chunks is None
+        """Whether `table` has all the rows."""
+        self.chunks: Chunks[Table] = chunks or Held([table])
+        self._handed = self.chunks.map(_with_all_rows)
         self._memos: dict[StepPath, Memo] = defaultdict(Memo)
         self._stages: dict[StepPath, Stages] = {}
 
@@ -53,7 +55,7 @@ class Runner:
         columns = memo.get("columns", (handed, step.selection.where, _choosing(step)), choose)
         stages = self._stages[path] = Stages(step, handed, columns, memo, self.report)
         model, work = stages.fit()
-        result = _result(model, next(iter(work))) if self._whole else model.apply(self.table, among)
+        result = _result(model, next(iter(work))) if self.whole else model.apply(self.table, among)
         if not step.children:
             return result
         children = [self._drill(result, work, path, index) for index in range(len(step.children))]

@@ -108,7 +108,8 @@ class Stages:
         find = partial(basins_at, inputs=self.columns.inputs, projection=axes.projection, field_tree=field_tree)
         count = partial(find_clusters, field_tree, work.map(_weighed), step.cut, threshold, step.edits, find)
         clusters = self._run("Counting the clusters' rows", (field_tree, step.cut, step.edits), count)
-        said = (*survey.notes, *axes.notes, *notes.on_clusters(clusters, bool(step.edits)))
+        flat = notes.on_constants(self.columns.reasons, axes.projection.dimensions)
+        said = (*survey.notes, *flat, *axes.notes, *notes.on_clusters(clusters, bool(step.edits)))
         children = (None,) * len(step.children)
         return Model(
             step,

@@ -2,13 +2,14 @@
 
 from vic3d.readers.formats import FORMATS, SUFFIXES
 from vic3d.readers.frames import from_frame, to_frame
-from vic3d.readers.sources import estimate_rows, read, read_table, read_text, sheets, stream, streamable, tables
+from vic3d.readers.sources import estimate_rows, pieces, read, read_table, read_text, sheets, stream, streamable, tables
 
 __all__ = [
     "FORMATS",
     "SUFFIXES",
     "estimate_rows",
     "from_frame",
+    "pieces",
     "read",
     "read_table",
     "read_text",

@@ -1,9 +1,9 @@
 """Tables of text or Parquet that come in pieces: a folder of files, or a file too large to hold."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain
 from pathlib import Path
 
@@ -52,7 +52,7 @@ def read_folder(folder: Path, source: Source) -> Table:
 
 def stream(path: Path, source: Source, rows: int) -> Iterator[Table]:
     files = files_of(path)
-    stamps = tuple((file, (status := file.stat()).st_size, status.st_mtime_ns) for file in files)
+    stamps = _stamps(files)
     if format_of(files[0]) is PARQUET:
         identifiers = _survey_parquet(stamps)
         for cells in rechunk(columnar.parquet_chunks(files, path), rows):
@@ -61,6 +61,21 @@ def stream(path: Path, source: Source, rows: int) -> Iterator[Table]:
         parser, notes = _survey_text(stamps, source)
         for cells in rechunk(_Texts(files, source).chunks(), rows):
             yield parser.table(cells, notes)
+
+
+def parquet_pieces(path: Path, rows: int) -> Iterator[Callable[[], Table]]:
+    files = files_of(path)
+    identifiers = _survey_parquet(_stamps(files))
+    for load in columnar.parquet_pieces(files, path, rows):
+        yield partial(_stored, load, _joined_note(files), identifiers)
+
+
+def _stored(load: Callable[[], pa.Table], notes: list[str], identifiers: list[int]) -> Table:
+    return stored_table(load(), notes, identifiers)
+
+
+def _stamps(files: Sequence[Path]) -> Stamps:
+    return tuple((file, (status := file.stat()).st_size, status.st_mtime_ns) for file in files)
 
 
 def slices(table: Table, rows: int) -> Iterator[Table]:

@@ -1,6 +1,7 @@
 """Parquet and Feather."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -47,11 +48,32 @@ def parquet_chunks(files: Sequence[Path], root: Path) -> Iterator[pa.Table]:
     """The files' rows in one schema; there is at least one chunk. Folders such as "year=2024" give a column each."""
     schema, partitions = _common_schema(files), _partitions(files, root)
     for place, file in enumerate(files):
-        for cells in _batches(file, schema):
-            for name, values in partitions.items():
-                if name not in schema.names:
-                    cells = cells.append_column(name, pa.repeat(values[place], cells.num_rows))
-            yield cells
+        keys = {name: values[place] for name, values in partitions.items()}
+        yield from (_with_keys(cells, keys) for cells in _batches(file, schema))
+
+
+def parquet_pieces(files: Sequence[Path], root: Path, rows: int) -> Iterator[Callable[[], pa.Table]]:
+    """The same rows as functions that each read whole row groups, about `rows` rows, wherever they are called."""
+    from pyarrow import parquet
+
+    schema, partitions = _common_schema(files), _partitions(files, root)
+    for place, file in enumerate(files):
+        keys, stored = {name: values[place] for name, values in partitions.items()}, parquet.read_metadata(file)
+        together = max(1, rows * stored.num_row_groups // max(stored.num_rows, 1))
+        for first in range(0, max(stored.num_row_groups, 1), together):
+            groups = range(first, min(first + together, stored.num_row_groups))
+            yield partial(_row_groups, file.absolute(), groups, schema, keys)
+
+
+def _row_groups(file: Path, groups: range, schema: pa.Schema, keys: dict[str, pa.Scalar]) -> pa.Table:
+    return _with_keys(gather(_batches(file, schema, groups)), keys)
+
+
+def _with_keys(cells: pa.Table, keys: dict[str, pa.Scalar]) -> pa.Table:
+    for name, value in keys.items():
+        if name not in cells.column_names:
+            cells = cells.append_column(name, pa.repeat(value, cells.num_rows))
+    return cells
 
 
 def parquet_identifiers(files: Sequence[Path]) -> list[int]:
@@ -63,14 +85,16 @@ def parquet_identifiers(files: Sequence[Path]) -> list[int]:
     return [index for index, name in enumerate(schema.names) if name in long]
 
 
-def _batches(path: Path, schema: pa.Schema) -> Iterator[pa.Table]:
+def _batches(path: Path, schema: pa.Schema, groups: range | None = None) -> Iterator[pa.Table]:
     from pyarrow import parquet
 
     yield _empty(schema)
     # Without a buffer size, whole row groups are held in memory, and a file may be one row group.
     with parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True) as file:
         same = file.schema_arrow.names == schema.names
-        for batch in file.iter_batches(max(100, _BATCH_CELLS // len(schema)), columns=None if same else schema.names):
+        for batch in file.iter_batches(
+            max(100, _BATCH_CELLS // len(schema)), groups, columns=None if same else schema.names
+        ):
             yield pa.Table.from_batches([batch if same else batch.select(schema.names)]).cast(schema)
 
 

@@ -8,9 +8,10 @@ import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -67,6 +68,15 @@ def stream(source: Source, rows: int = 1_000_000) -> Iterator[Table]:
         return
     with _reading(source) as (path, _):
         yield from chunked.stream(path, source, rows)
+
+
+def pieces(source: Source, rows: int = 1_000_000) -> Iterator[Callable[[], Table]]:
+    """The chunks of `stream` as functions for other processes to call. Parquet is read there; the rest is sent."""
+    if _format(source) is not PARQUET:
+        yield from (partial(replace, chunk) for chunk in stream(source, rows))
+        return
+    with _reading(source) as (path, _):
+        yield from chunked.parquet_pieces(path, rows)
 
 
 def streamable(source: Source) -> bool:
