@@ -1,0 +1,80 @@
+"""The table of commands, and how a run ends."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from cyclopts import App, CycloptsError, Parameter
+
+from vic3d.cli.printing import print_error
+from vic3d.cli.stopping import stoppable
+from vic3d.errors import UserError
+
+COMMANDS = {
+    "info": "Show a table's rows and columns, and how the file was read.",
+    "cluster": "Find the clusters, and write labels, solids and a model to a folder.",
+    "compare": "Run other clustering methods on the same rows, and score them.",
+    "apply": "Label another table with a saved model.",
+    "query": "Pick out the rows inside some solids of a saved model.",
+    "shapes": "Measure and compare the shapes of solids.",
+    "track": "Follow clusters through time.",
+}
+USER_MISTAKE, INTERRUPTED = 2, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return the exit code."""
+    try:
+        with stoppable():
+            return _app()(sys.argv[1:] if arguments is None else list(arguments))
+    except CycloptsError as error:
+        command = " ".join(["vic3d", *(error.command_chain or ())])
+        print_error(f"{str(error).strip()} See `{command} --help`.")
+    except UserError as error:
+        print_error(str(error))
+    except MemoryError:
+        print_error("There is not enough memory. Use fewer rows (--where) or a wider --bandwidth.")
+    except KeyboardInterrupt:
+        print_error("Stopped.")
+        return INTERRUPTED
+    return USER_MISTAKE
+
+
+def window(file: str | None = None, /) -> int:
+    """Visual, interactive 3-D clustering. With no command, opens the window.
+
+    Parameters
+    ----------
+    file
+        A table or a recipe to open; a sample when left out.
+    """
+    from difflib import get_close_matches
+    from os.path import exists
+
+    if file and not exists(file) and (meant := get_close_matches(file, COMMANDS, n=1, cutoff=0.75)):  # noqa: PTH110
+        raise UserError(f"There is no command or file {file!r}. Did you mean `vic3d {meant[0]}`?")
+    return import_module("vic3d.gui").launch(file)
+
+
+def _app() -> App:
+    app = App(
+        name="vic3d",
+        usage="vic3d [FILE]  or  vic3d COMMAND ...",
+        default_command=window,
+        default_parameter=Parameter(negative=(), show_default=False),
+        version=_version,
+        help_format="plaintext",
+        print_error=False,
+        exit_on_error=False,
+        suppress_keyboard_interrupt=False,
+        result_action="return_int_as_exit_code_else_zero",
+    )
+    for position, (name, summary) in enumerate(COMMANDS.items()):
+        app.command(f"vic3d.cli.{name}:{name}", name=name, help=summary, sort_key=position)
+    return app
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("vic3d")

@@ -1,0 +1,29 @@
+"""Numbers and lists as they are put to a reader, in the terminal and in the report alike."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+
+def figure(value: float) -> str:
+    """Four significant digits, and every digit before the point."""
+    if isinstance(value, int) or (math.isfinite(value) and 1000 <= abs(value) < 1e12):
+        return f"{value:,.0f}"
+    return "" if math.isnan(value) else f"{value:.4g}"
+
+
+def percent(part: float, whole: float = 1) -> str:
+    """Never 0% for some, nor 100% for not all."""
+    share = part / whole if whole else 0
+    return "<0.1%" if 0 < share < 0.001 else ">99.9%" if 0.999 < share < 1 else f"{share:.1%}".replace(".0%", "%")
+
+
+def some(names: Sequence[str], most: int = 12) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def by_reason(reasons: Mapping[str, str]) -> dict[str, list[str]]:
+    """The columns that are left out for each reason."""
+    groups: dict[str, list[str]] = {}
+    for column, reason in reasons.items():
+        groups.setdefault(reason, []).append(column)
+    return groups
