@@ -1,6 +1,7 @@
 """The scikit-learn face of vic3d."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -14,12 +15,17 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted
 
-from vic3d.core.solids import ClusterSolid
+from vic3d.core.solids import ClusterSolid, Solid
 from vic3d.errors import UserError
 from vic3d.pipeline import Model, Result, Runner
+from vic3d.pipeline.formulas import Formula, formula_of
+from vic3d.pipeline.queries import Gates, Selector
 from vic3d.pipeline.recut import recut
 from vic3d.pipeline.saved import save_model
+from vic3d.pipeline.shapes import Shapes
 from vic3d.pipeline.summary import describe, summarise
+from vic3d.pipeline.times import interval_of, timeline_of
+from vic3d.pipeline.windows import Tracks, Windows
 from vic3d.readers import from_frame
 from vic3d.readers.stored import numpy_table
 from vic3d.recipe import CutSettings, FieldSettings, ProjectionSettings, Recipe, Step
@@ -120,7 +126,7 @@ class SolidClustering(ClusterMixin, BaseEstimator):
 
     def _take(self, recipe: Recipe, outcome: Result | Model, runner: Runner | None) -> Self:
         result, model = (outcome, outcome.model) if isinstance(outcome, Result) else (None, outcome)
-        for stale in ("summary_", "feature_names_in_", "labels_"):
+        for stale in ("summary_", "_gates", "feature_names_in_", "labels_"):
             self.__dict__.pop(stale, None)
         self.recipe_, self.model_, self.result_, self._runner = recipe, model, result, runner
         self._columns = [name for name in result.table.columns if name != _WEIGHT] if result else model.columns
@@ -136,8 +142,12 @@ class SolidClustering(ClusterMixin, BaseEstimator):
     @property
     def solids_(self) -> list[ClusterSolid]:
         """Each cluster's solid, meshed on first use."""
+        return list(self._gates.clusters)
+
+    @cached_property
+    def _gates(self) -> Gates:
         check_is_fitted(self)
-        return [leaf.solid for leaf in self.model_.leaves]
+        return Gates(self.model_)
 
     @cached_property
     def summary_(self) -> pd.DataFrame:
@@ -161,6 +171,48 @@ class SolidClustering(ClusterMixin, BaseEstimator):
         """Each row's point, in the axes that the solids are in."""
         return self._apply(X).points
 
+    def solid(self, query: str | Solid) -> Solid:
+        """A query such as "cluster(0) - sphere((0, 0, 0), 1.5)", or a shape, as a solid in this model's axes."""
+        return self._gates.solid(query)
+
+    def query(self, query: str | Solid, X: Any = None, *, during: tuple[str, Any, Any] | None = None) -> np.ndarray:
+        """Whether each row of `X`, or each fitted row, is inside a solid, and `during` (column, start, stop)."""
+        result = self._result(X)
+        return Selector(result).rows(query, interval_of(result.table, *during) if during else None)
+
+    def shapes(self) -> pd.DataFrame:
+        """For each cluster: volume and how it moves with the threshold, area, sphericity, axes, holes and cavities."""
+        return pd.DataFrame(self._shapes().measures())
+
+    def pairs(self, others: "Mapping[str, SolidClustering] | None" = None, *, size: bool = False) -> pd.DataFrame:
+        """Similarity, gap and overlap between the clusters of this model and of `others`, which are given by name."""
+        return pd.DataFrame(self._shapes(others).pairs(size))
+
+    def like(
+        self, which: int | str | Solid, others: "Mapping[str, SolidClustering] | None" = None, *, size: bool = False
+    ) -> pd.DataFrame:
+        """The clusters of this model and of `others` by how much they are shaped like one cluster, or any solid."""
+        solid = self.solid(which) if isinstance(which, Solid) else self._gates.cluster(which)
+        return pd.DataFrame(self._shapes(others).like(solid, size))
+
+    def formula(self, cluster: int | str, X: Any = None) -> Formula:
+        """A cluster as a sum of kernels and a threshold. A loaded model needs the rows that it was fitted on."""
+        return formula_of(self._result(X), self._gates.number(cluster))
+
+    def tracks(
+        self,
+        time: str,
+        width: Any = "auto",
+        stride: Any = "auto",
+        *,
+        start: Any = None,
+        stop: Any = None,
+        X: Any = None,
+    ) -> Tracks:
+        """The clusters of each window of a time column, on this model's axes, followed from window to window."""
+        result = self._result(X)
+        return Windows(result, timeline_of(result.table, time, width, stride, start, stop)).follow()
+
     def recut(self, threshold: str | float = "auto", *, enclose: float | None = None) -> Self:
         """A new fitted model on the same field and tree."""
         check_is_fitted(self)
@@ -173,6 +225,17 @@ class SolidClustering(ClusterMixin, BaseEstimator):
         """Write the model, without its rows, for `vic3d.load`, `vic3d apply` and `vic3d query`."""
         check_is_fitted(self)
         save_model(self.model_, Path(path))
+
+    def _shapes(self, others: "Mapping[str, SolidClustering] | None" = None) -> Shapes:
+        models = {name: other._gates.model for name, other in (others or {}).items()}
+        return Shapes({"(this)": self._gates.model, **models})
+
+    def _result(self, X: Any) -> Result:
+        check_is_fitted(self)
+        result = self.result_ if X is None else self._apply(X)
+        if result is None:
+            raise UserError("A loaded model holds no rows, so pass them as X.")
+        return result
 
     def _apply(self, X: Any) -> Result:
         """A data frame's columns are matched by name, and an array's by position."""
