@@ -6,12 +6,20 @@ from typing import Any
 # Each name is imported on first use, so that `import vic3d` costs nothing and a job loads only what it needs.
 _HOMES = {
     "Recipe": "vic3d.recipe",
+    "Solid": "vic3d.core.solids",
     "SolidClustering": "vic3d.estimator",
     "UserError": "vic3d.errors",
+    "compare": "vic3d.api",
     "load": "vic3d.api",
     "read_table": "vic3d.readers",
     "run": "vic3d.api",
     "view": "vic3d.gui",
+    **dict.fromkeys(["box", "cone", "cylinder", "ellipsoid", "half_space", "sphere"], "vic3d.core.primitives"),
+    "lasso": "vic3d.core.lasso",
+    "gap": "vic3d.analysis.between",
+    "overlap": "vic3d.analysis.between",
+    "shape_of": "vic3d.analysis.shape",
+    "similarity": "vic3d.analysis.similarity",
 }
 
 __all__ = list(_HOMES)

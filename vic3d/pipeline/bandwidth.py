@@ -26,7 +26,7 @@ def given_bandwidth(value: float | tuple[float, ...], axes: Axes) -> np.ndarray:
 
 
 def best_ladder(sample: Sample, larger: Callable[[int], Sample], totals: Totals, axes: Axes, kernel: str) -> Ladder:
-    """The ladder whose choice is the automatic bandwidth. `larger` gives a sample of a size, if more rows are needed."""
+    """The ladder whose choice is the automatic bandwidth. `larger` draws a sample, if more rows are needed."""
     ladder = _climb(sample, totals, axes, kernel)
     # A weak winner, or one with few rows to a cluster, may be all that the sample can show of something finer.
     if len(sample) == SAMPLE_ROWS and (ladder.support < 5 or ladder.choice.clusters > SAMPLE_ROWS / 100):

@@ -38,7 +38,7 @@ def summarise(result: Result, resamples: int = 0) -> Summary:
     if resamples:
         stability = {path: step.stability(resamples) for path, step in lasting.items()}
         summary["stability"] = _plain([stability[leaf.step][leaf.number] for leaf in leaves])
-    return summary | _medians(result)
+    return summary | medians(result, result.labels, len(leaves))
 
 
 def _row(number: int, leaf: Leaf, model: Model, evidence: Evidence) -> dict[str, Any]:
@@ -64,19 +64,20 @@ def _row(number: int, leaf: Leaf, model: Model, evidence: Evidence) -> dict[str,
     }
 
 
-def _medians(result: Result) -> Summary:
-    table, labels, count = result.table, result.labels, len(result.model.leaves)
+def medians(result: Result, labels: np.ndarray, count: int) -> Summary:
+    """Of the numeric columns, those that were clustered first, for each of `count` labels."""
+    table = result.table
     order = np.argsort(labels.astype(np.int16) if count < 2**15 else labels, kind="stable")
     starts = np.searchsorted(labels[order], np.arange(count + 1))
     used = {one.column for one in result.model.inputs}
     numeric = sorted(
         (name for name in table.columns if table.kind(name) == "number"), key=lambda name: name not in used
     )
-    medians = {}
+    found = {}
     for name in numeric[:_MOST_MEDIANS]:
         parts = np.split(table.numbers(name)[order], starts)[1:-1]
-        medians[f"median_{name}"] = [_median(part[np.isfinite(part)]) for part in parts]
-    return medians
+        found[f"median_{name}"] = [_median(part[np.isfinite(part)]) for part in parts]
+    return found
 
 
 def _median(values: np.ndarray) -> float | None:
