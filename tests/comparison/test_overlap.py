@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from vic3d.comparison.overlap import disputed_rows, match_clusters, matched_labels
+from vic3d.comparison.overlap import disputed_rows, match_clusters, matched_numbers
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -13,16 +13,23 @@ def test_no_other_pairing_makes_more_rows_agree(seed):
     assert np.sum(match_clusters(reference, labels)[labels] == reference) == best
 
 
-def test_a_cluster_without_a_partner_gets_a_new_colour_and_noise_stays():
+def test_a_cluster_without_a_partner_gets_a_new_colour():
     reference = np.array([0, 0, 0, 1, 1, 2, -1, -2])
     labels = np.array([1, 1, 2, 0, 0, -1, 3, -2])
-    assert matched_labels([reference, labels])[1].tolist() == [0, 0, 3, 1, 1, -1, 4, -2]
+    assert matched_numbers([reference, labels])[1].tolist() == [1, 0, 3, 4]
+
+
+def test_clusters_that_the_first_result_lacks_are_matched_with_each_other():
+    one = np.zeros(9, int)
+    second, third = np.repeat([0, 1, 2], [4, 3, 2]), np.repeat([0, 2, 1], [4, 3, 2])
+    _, of_second, of_third = matched_numbers([one, second, third])
+    assert of_second[second].tolist() == of_third[third].tolist() == second.tolist()
 
 
 def test_results_that_are_all_noise():
     noise, labels = np.full(3, -1), np.array([1, 0, 0])
-    assert matched_labels([noise, labels])[1].tolist() == [1, 0, 0]
-    assert matched_labels([labels, noise])[1].tolist() == [-1, -1, -1]
+    assert matched_numbers([noise, labels])[1].tolist() == [0, 1]
+    assert matched_numbers([labels, noise])[1].tolist() == []
 
 
 def test_disputes_ignore_numbering_and_rows_left_out():

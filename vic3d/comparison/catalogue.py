@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 from vic3d.errors import UserError
 from vic3d.recipe import methods as parameters
+from vic3d.recipe.comparison import SOLIDS
 from vic3d.recipe.methods import CountedSettings, Criterion, DistanceName, MethodSettings
 
 _ANY: tuple[DistanceName, ...] = get_args(DistanceName)
@@ -99,5 +100,5 @@ METHODS = {method.name: method for method in _ROWS}
 def find_method(name: str) -> Method:
     """The method of that name, or a `UserError` that lists them."""
     if name not in METHODS:
-        raise UserError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
+        raise UserError(f"There is no method {name!r}. Choose from {SOLIDS}, {', '.join(METHODS)}.")
     return METHODS[name]

@@ -5,6 +5,7 @@ Requests and replies are pickles on its standard input and output.
 """
 
 import contextlib
+import importlib
 import os
 import pickle
 import queue
@@ -25,7 +26,7 @@ _Arguments = ParamSpec("_Arguments")
 _Value = TypeVar("_Value")
 
 _LESS_MEMORY = "Try fewer rows or columns, or another method."
-_START = "import sys; sys.path[:] = sys.argv[1:]; from vic3d.comparison.child import serve; serve()"
+_START = "import sys; sys.path[:] = sys.argv[1:]; from vic3d.comparison.child import serve; serve({!r})"
 
 
 class CancelledError(Exception):
@@ -58,11 +59,21 @@ class Child:
         self, function: Callable[_Arguments, _Value], *args: _Arguments.args, **kwargs: _Arguments.kwargs
     ) -> _Value:
         """Wait for an importable function's result. Raises its `UserError`, `FitError` or `CancelledError`."""
+        return self.call_unless(threading.Event(), function, *args, **kwargs)
+
+    def call_unless(
+        self,
+        unwanted: threading.Event,
+        function: Callable[_Arguments, _Value],
+        *args: _Arguments.args,
+        **kwargs: _Arguments.kwargs,
+    ) -> _Value:
+        """As `call`, for one of a series: whoever sets `unwanted` and then cancels cannot fall between two calls."""
         with self._turn:
             with self._state:
-                if self._process is None or not self._process.alive:
-                    self._process = _Process()
-                process, self._busy = self._process, True
+                if unwanted.is_set():
+                    raise CancelledError
+                process, self._busy = self._started(), True
             try:
                 value, error = process.ask((function, args, kwargs))
             finally:
@@ -70,6 +81,16 @@ class Child:
         if error is not None:
             raise error
         return value
+
+    def start(self, *modules: str) -> None:
+        """Have the process start and import some modules, while the caller gets on with other work."""
+        with self._state:
+            self._started(*modules)
+
+    def _started(self, *modules: str) -> "_Process":
+        if self._process is None or not self._process.alive:
+            self._process = _Process(modules)
+        return self._process
 
     def cancel(self) -> None:
         """End the call under way, if there is one."""
@@ -88,11 +109,11 @@ class Child:
 class _Process:
     """One life of the child. It ends with this object, or with the interpreter."""
 
-    def __init__(self) -> None:
+    def __init__(self, modules: tuple[str, ...]) -> None:
         self._cancelled = False
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._popen = subprocess.Popen(
-            [sys.executable, "-X", "faulthandler", "-c", _START, *map(str, sys.path)],
+            [sys.executable, "-X", "faulthandler", "-c", _START.format(modules), *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
@@ -146,7 +167,7 @@ def _send(message: object, pipe: IO[bytes]) -> None:
     pipe.flush()
 
 
-def serve() -> None:
+def serve(modules: tuple[str, ...]) -> None:
     """The child's life: answer requests until the parent has gone."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # What a library prints must not get into the replies.
@@ -155,6 +176,8 @@ def serve() -> None:
     # When memory runs out, Linux is to end this process and not the window.
     with contextlib.suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")
+    for module in modules:
+        importlib.import_module(module)
     requests: queue.SimpleQueue = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
     while True:

@@ -26,18 +26,28 @@ def match_clusters(reference: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return partners
 
 
-def matched_labels(results: Sequence[np.ndarray]) -> list[np.ndarray]:
-    """Each result's labels renumbered so that corresponding clusters share a number, and so a colour.
+def matched_numbers(results: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """For each cluster of each result, a number that corresponding clusters share, and so a colour.
 
-    The first keeps its own. Negative labels stay as they are.
+    The first result keeps its own. Clusters without a partner there are paired with those of earlier results that had
+    none either.
     """
-    matched = [results[0]]
+    known = int(results[0].max(initial=-1)) + 1
+    matched, extra = [np.arange(max(known, 0))], np.full(len(results[0]), -1)
     for labels in results[1:]:
         numbers = match_clusters(results[0], labels)
-        renumbered = labels.copy()
-        renumbered[labels >= 0] = numbers[labels[labels >= 0]]
-        matched.append(renumbered)
+        if len(alone := np.flatnonzero(numbers >= known)):
+            among_alone = _renumbered(labels, np.where(numbers >= known, numbers - known, -1))
+            partners = match_clusters(extra, among_alone)
+            numbers[alone] = known + partners[numbers[alone] - known]
+            extra = np.where(extra < 0, _renumbered(among_alone, partners), extra)
+        matched.append(numbers)
     return matched
+
+
+def _renumbered(labels: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """Noise and rows that are left out stay so."""
+    return np.append(numbers, [-2, -1])[labels]
 
 
 def disputed_rows(results: Sequence[np.ndarray], count_noise: bool = True) -> np.ndarray:
@@ -48,6 +58,7 @@ def disputed_rows(results: Sequence[np.ndarray], count_noise: bool = True) -> np
     lowest_say = -1 if count_noise else 0
     disputed = np.zeros(len(results[0]), bool)
     for index, first in enumerate(results[:-1]):
-        for second in matched_labels(results[index:])[1:]:
+        for labels in results[index + 1 :]:
+            second = _renumbered(labels, match_clusters(first, labels))
             disputed |= (first != second) & (first >= lowest_say) & (second >= lowest_say)
     return disputed

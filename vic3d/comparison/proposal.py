@@ -29,6 +29,11 @@ class Proposal:
     peak_counts: tuple[tuple[float, int], ...] = ()
     """The number of clusters at each bandwidth that the field tried, for the curve of the peaks."""
 
+    @property
+    def key(self) -> dict[str, Any]:
+        """Equal for equal proposals."""
+        return vars(self) | {"centres": None if self.centres is None else self.centres.tolist()}
+
     def values_for(self, settings: MethodSettings) -> dict[str, Any]:
         """Values for the open parameters of settings whose number of clusters, if they have one, is settled."""
         if isinstance(settings, CentredSettings):

@@ -1,5 +1,6 @@
 """Running a method by name. Call it through a `Child` to be able to cancel it."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -30,13 +31,23 @@ def run_method(
     return replace(result, used=(("clusters", count), *result.used)).noting(note)
 
 
+def timed_method(
+    name: str, points: np.ndarray, parameters: Mapping[str, Any], proposal: Proposal
+) -> tuple[MethodResult, float]:
+    """`run_method`, and the seconds that it took once the method's library was loaded."""
+    _ = find_method(name).function
+    start = time.perf_counter()
+    return run_method(name, points, parameters, proposal), time.perf_counter() - start
+
+
 def _open_count(method: Method, points: np.ndarray, settings: CountedSettings, proposal: Proposal) -> tuple[int, str]:
     """The number of clusters when it was not given, and where it comes from."""
     if centres := getattr(settings, "centres", None):
         return len(centres), "the starting centres"
     if isinstance(memberships := getattr(settings, "memberships", None), tuple):
         return len(memberships[0]), "the starting memberships"
-    criterion = settings.choose_by or ("peaks" if proposal.clusters else method.criteria[0])
+    # Where the field shows no separate clusters, a method may still find some, as in columns that the view hides.
+    criterion = settings.choose_by or ("peaks" if (proposal.clusters or 0) > 1 else method.criteria[0])
     curve = count_curves(method.name, points, dict(settings), proposal, criteria=(criterion,)).get(criterion)
     if curve is None:
         raise UserError(

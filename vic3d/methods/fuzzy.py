@@ -10,6 +10,7 @@ from vic3d.analysis.sample import sample_points
 from vic3d.core.threads import ROWS_WORTH_A_THREAD, in_parts
 from vic3d.errors import UserError
 from vic3d.methods.distances import Distance
+from vic3d.methods.powers import raised
 from vic3d.methods.result import MethodResult, Playback, unsettled
 from vic3d.methods.scale import spread, typical
 from vic3d.methods.starts import count_distinct, starting_centres
@@ -171,18 +172,18 @@ def _pulls(
             for row in range(size):
                 least[row] = ratios[j, row] if ratios[j, row] < least[row] else least[row]
         for row in range(size):
-            whole[row] = least[row] / noise if usual else (least[row] / noise) ** power
+            whole[row] = least[row] / noise if usual else raised(least[row] / noise, power)
         for j in range(count):
             for row in range(size):
                 shares[j, row] = ratios[j, row] = least[row] / ratios[j, row]
             if not usual:
                 for row in range(size):
-                    shares[j, row] **= power
+                    shares[j, row] = raised(shares[j, row], power)
             for row in range(size):
                 whole[row] += shares[j, row]
         # With u = share / whole, u ** m = share * ratio * whole ** -m, which spares a power for each centre.
         for row in range(size):
-            common[row] = 1 / whole[row] ** 2 if usual else whole[row] ** -fuzzifier
+            common[row] = 1 / whole[row] ** 2 if usual else raised(whole[row], -fuzzifier)
             cost += least[row] * common[row] * whole[row]
         for j in range(count):
             if len(memberships):

@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import Field, field_validator
 
 from vic3d.recipe.base import Settings
+from vic3d.recipe.comparison import ComparisonSettings
 from vic3d.recipe.queries import Query, Timeline
 from vic3d.recipe.source import Source
 from vic3d.recipe.steps import Step
@@ -22,6 +23,7 @@ class Recipe(Settings):
     root: Step = Field(default_factory=Step)
     queries: tuple[Query, ...] = ()
     timeline: Timeline | None = None
+    comparison: ComparisonSettings | None = None
 
     @field_validator("queries")
     @classmethod

@@ -1,0 +1,151 @@
+"""Running a recipe's comparison, reusing each fit whose points and settings did not change."""
+
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from vic3d.analysis.validity import Validity, validity
+from vic3d.comparison.catalogue import find_method
+from vic3d.comparison.child import Child
+from vic3d.comparison.compared import Comparison, Curves
+from vic3d.comparison.counts import count_curves
+from vic3d.comparison.outcome import Outcome
+from vic3d.comparison.plan import compared_step, parameters_of, truth_is_clustered
+from vic3d.comparison.proposal import Proposal
+from vic3d.comparison.proposing import propose
+from vic3d.comparison.run import timed_method
+from vic3d.comparison.space import Space
+from vic3d.errors import UserError
+from vic3d.methods.result import MethodResult
+from vic3d.pipeline import Result, Runner
+from vic3d.pipeline.stages import Memo
+from vic3d.pipeline.where import texts_of
+from vic3d.recipe import Recipe
+from vic3d.recipe.comparison import SOLIDS, ComparisonSettings, Entry, SpaceName
+
+
+class Comparer:
+    """Compares methods on a runner's table, in one child process. Only `cancel` and `close` are for any thread."""
+
+    def __init__(self, runner: Runner, child: Child | None = None) -> None:
+        self.runner, self._child = runner, child or Child()
+        self._memo, self._cancelled = Memo(), threading.Event()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def cancel(self) -> None:
+        """Make the `run` or `curves` under way raise `CancelledError`. Fits that have finished are kept."""
+        self._cancelled.set()
+        self._child.cancel()
+
+    def close(self) -> None:
+        self._cancelled.set()
+        self._child.close()
+
+    def run(self, recipe: Recipe, scores: bool = True) -> Comparison:
+        """Fit the recipe and its comparison's methods. One that fails is listed in `failures`, and the others go on."""
+        self._cancelled.clear()
+        settings = recipe.comparison
+        if settings is None:
+            raise UserError("This recipe compares no methods. Name some.")
+        compared_step(recipe, settings)
+        result = self.runner.run(recipe).at(settings.step)
+        if result is None:
+            raise UserError("The clusters that the compared drill-down takes are not there. Compare another step.")
+        truth = _truth(result, settings.truth) if settings.truth else None
+        outcomes, failures = {}, {}
+        for entry in settings.entries:
+            try:
+                outcome = self._outcome(entry, settings, result)
+                outcomes[entry.name] = self._scored(outcome, settings, result) if scores else outcome
+            except UserError as error:
+                failures[entry.name] = str(error)
+        notes = tuple(dict.fromkeys(_notes(result, [one for one in outcomes.values() if one.entry.method != SOLIDS])))
+        return Comparison(settings, result, outcomes, failures, truth, notes=notes)
+
+    def curves(self, comparison: Comparison, name: str) -> Curves:
+        """The curves that choose one method's number of clusters; none if it takes no number."""
+        self._cancelled.clear()
+        outcome = comparison[name]
+        entry, space = outcome.entry, outcome.space
+        if entry.method == SOLIDS or not find_method(entry.method).criteria:
+            return {}
+        rungs = self.runner.stages(comparison.settings.step).ladder().rungs
+        counts = tuple((float(np.exp(np.log(rung.bandwidth).mean())), rung.clusters) for rung in rungs)
+        proposal = replace(propose(comparison.result, space), peak_counts=counts)
+        arguments = entry.method, space.points, entry.parameters, proposal
+        made_from = space.key, entry, proposal.key
+        return self._call(f"Trying numbers of clusters for {name}", made_from, count_curves, *arguments)
+
+    def with_curves(self, comparison: Comparison) -> Comparison:
+        """With the curves of every method that has some."""
+        curves, notes = {}, list(comparison.notes)
+        for name in comparison.outcomes:
+            try:
+                if found := self.curves(comparison, name):
+                    curves[name] = found
+            except UserError as error:
+                notes.append(f"{name} has no count curves. {error}")
+        return replace(comparison, curves=curves, notes=tuple(notes))
+
+    def _space(self, name: SpaceName, settings: ComparisonSettings, result: Result) -> Space:
+        space = Space.of(result, self.runner.stages(settings.step).survey().sample, name)
+        return self._memo.get(name, space.key, lambda: space)
+
+    def _outcome(self, entry: Entry, settings: ComparisonSettings, result: Result) -> Outcome:
+        parameters, space = parameters_of(entry, settings), self._space(entry.on or settings.on, settings, result)
+        if entry.method == SOLIDS:
+            return Outcome(entry, space, MethodResult(result.step_labels[space.rows].astype(np.int32)))
+        proposal: Proposal = self._memo.get("proposal", (space, result), lambda: propose(result, space))
+        made_from = space.key, entry.method, parameters, proposal.key
+        arguments = entry.method, space.points, parameters, proposal
+        return Outcome(entry, space, *self._call(f"Running {entry.name}", made_from, timed_method, *arguments))
+
+    def _scored(self, outcome: Outcome, settings: ComparisonSettings, result: Result) -> Outcome:
+        """All are judged in one space, or their scores could not be set side by side."""
+        space, labels = self._space(settings.on, settings, result), outcome.fit.labels
+        try:
+            scores = self._call(
+                f"Scoring {outcome.name}", (space.key, labels.tobytes()), validity, space.points, labels
+            )
+        except UserError as error:
+            scores = Validity(np.nan, np.nan, np.nan, np.nan, (f"It could not be scored. {error}",))
+        return replace(outcome, validity=scores)
+
+    def _call(self, stage: str, made_from: Any, function: Callable[..., Any], *arguments: Any) -> Any:
+        def call() -> Any:
+            self.runner.report(stage)
+            return self._child.call_unless(self._cancelled, function, *arguments)
+
+        return self._memo.get(stage, made_from, call)
+
+
+def _truth(result: Result, name: str) -> np.ndarray:
+    table = result.table
+    column = table.find(name)
+    if column in (one.column for one in result.model.inputs):
+        raise truth_is_clustered(column)
+    if table.kind(column) == "text":
+        texts, which = texts_of(table, column)
+        truth, known = np.array([*texts, None], object)[which], which >= 0
+    else:
+        truth = table.numbers(column)
+        known = ~np.isnan(truth)
+    if not (known & result.used).any():
+        raise UserError(f"No row that is clustered has a value in {column!r}. Name another column as the truth.")
+    return truth
+
+
+def _notes(result: Result, others: list[Outcome]) -> Iterator[str]:
+    yield from filter(None, (outcome.space.note for outcome in others))
+    if others and result.model.step.field.weight:
+        yield "The weights shape the solids, but the other methods and the scores count every row once."
+    if (rows := int(np.count_nonzero(result.used))) < result.model.rows:
+        yield f"The methods ran on a sample of {rows:,} of the {result.model.rows:,} rows."
