@@ -1,0 +1,60 @@
+"""Pictures of a result, made without a display."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vic3d.comparison.child import Child, FitError
+from vic3d.errors import UserError
+from vic3d.pipeline import Result
+from vic3d.storage.files import whole_file
+from vic3d.workspace.frame import Frame, Look
+
+if TYPE_CHECKING:
+    from vic3d.scene.scene import Viewpoint
+
+_SIDES = range(64, 8193)
+
+
+def save_picture(
+    result: Result,
+    path: Path,
+    size: tuple[int, int] = (1600, 1200),
+    look: Look | None = None,
+    viewpoint: "Viewpoint | None" = None,
+) -> None:
+    """A PNG of a step's points and solids, with axes and a legend."""
+    _save(result, path, size, look, viewpoint, turns=0)
+
+
+def save_turntable(
+    result: Result,
+    path: Path,
+    size: tuple[int, int] = (720, 540),
+    look: Look | None = None,
+    viewpoint: "Viewpoint | None" = None,
+    frames: int = 48,
+) -> None:
+    """A GIF of one full turn about the upright axis."""
+    if result.model.projection.dimensions < 3:
+        raise UserError("A turntable needs three axes. Save a picture instead.")
+    _save(result, path, size, look, viewpoint, turns=frames)
+
+
+def _save(
+    result: Result, path: Path, size: tuple[int, int], look: Look | None, viewpoint: "Viewpoint | None", turns: int
+) -> None:
+    from vic3d.export.rendering import render
+    from vic3d.scene.scene import Drawing
+
+    if any(side not in _SIDES for side in size):
+        raise UserError(f"A picture's sides must be {_SIDES[0]} to {_SIDES[-1]} pixels, not {size[0]} × {size[1]}.")
+    drawing = Drawing.of(Frame.of(result), look or Look(), detail=8 if turns else None)
+    # Where there is no OpenGL, VTK brings down the process that asks for it.
+    with whole_file(Path(path)) as draft, Child() as child:
+        try:
+            draft.write_bytes(child.call(render, drawing, size, viewpoint, turns))
+        except FitError as error:
+            raise UserError(
+                "Cannot draw the picture: OpenGL did not start. On Debian or Ubuntu, install libegl1, libegl-mesa0 "
+                "and libgl1-mesa-dri."
+            ) from error

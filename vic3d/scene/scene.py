@@ -1,0 +1,139 @@
+"""A scene: layers in a renderer, and the camera that looks at them."""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+from vtkmodules.vtkRenderingCore import vtkRenderer
+
+from vic3d.pipeline.stages import Memo
+from vic3d.scene.box import Box
+from vic3d.scene.field import SliceLayer, VolumeLayer
+from vic3d.scene.layer import Layer, Subject
+from vic3d.scene.lettering import Patch, Text, axis_labels, legend_marks
+from vic3d.scene.points import Points, PointsLayer
+from vic3d.scene.solids import SolidsLayer
+from vic3d.scene.themes import THEMES, fractions
+from vic3d.scene.walls import WallsLayer, near_corner
+from vic3d.workspace.frame import Frame, Look
+
+LAYERS: dict[str, type[Layer]] = {
+    "walls": WallsLayer,
+    "slice": SliceLayer,
+    "points": PointsLayer,
+    "solids": SolidsLayer,
+    "volume": VolumeLayer,
+}
+_VIEW_ANGLE = 20
+_OBLIQUE = (0.47, -0.79, 0.39)
+_CUBE = np.array(list(product((-1, 1), repeat=3)))
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """All that a scene shows, as plain arrays: made on the worker thread, and fit to send to another process."""
+
+    look: Look
+    box: Box
+    layers: dict[str, Any]
+
+    @classmethod
+    def of(cls, frame: Frame, look: Look, detail: float | None = None, memo: Memo | None = None) -> "Drawing":
+        subject = Subject(frame, look, Box.around(frame), detail, memo or Memo())
+        return cls(look, subject.box, {name: layer.prepare(subject) for name, layer in LAYERS.items()})
+
+    @property
+    def points(self) -> Points:
+        return self.layers["points"]
+
+
+@dataclass(frozen=True)
+class Viewpoint:
+    position: tuple[float, ...]
+    focus: tuple[float, ...]
+    up: tuple[float, ...]
+    half_height: float
+    """Of the view of a flat scene, which has no perspective."""
+
+
+class Scene:
+    """Only the thread that renders may use it. Sizes and positions on the screen are in the layout's pixels."""
+
+    def __init__(self, renderer: vtkRenderer) -> None:
+        self.renderer, self.camera = renderer, renderer.GetActiveCamera()
+        self.drawing: Drawing | None = None
+        self.layers = {name: layer(renderer) for name, layer in LAYERS.items()}
+        self.camera.SetViewAngle(_VIEW_ANGLE)
+        # Glass is faint enough to blend in any order, and VTK's order-independent pass doubles a frame's time.
+        renderer.UseOITOff()
+        renderer.GetCullers().RemoveAllItems()
+        self._observer = renderer.AddObserver("StartEvent", self._before_render)
+
+    def close(self) -> None:
+        self.renderer.RemoveObserver(self._observer)
+
+    def show(self, drawing: Drawing, pixel: float = 1.0) -> None:
+        before, self.drawing = self.drawing, drawing
+        self.renderer.SetBackground(fractions(THEMES[drawing.look.theme].background))
+        self.camera.SetParallelProjection(drawing.box.dimensions < 3)
+        for name, layer in self.layers.items():
+            if before is None or before.layers[name] is not drawing.layers[name]:
+                layer.load(drawing.layers[name])
+            layer.style(drawing.look, pixel)
+
+    @property
+    def viewpoint(self) -> Viewpoint:
+        camera = self.camera
+        return Viewpoint(camera.GetPosition(), camera.GetFocalPoint(), camera.GetViewUp(), camera.GetParallelScale())
+
+    @viewpoint.setter
+    def viewpoint(self, viewpoint: Viewpoint) -> None:
+        self.camera.SetPosition(viewpoint.position)
+        self.camera.SetFocalPoint(viewpoint.focus)
+        self.camera.SetViewUp(viewpoint.up)
+        self.camera.SetParallelScale(viewpoint.half_height)
+
+    def fit(self, size: tuple[int, int], towards: tuple[float, ...] | None = None, around: Any = None) -> None:
+        """Look from a direction at the whole box, or at some points of the scene, leaving room for the labels."""
+        if self.drawing is None:
+            return
+        box = self.drawing.box
+        low, high = (-np.array(box.half), np.array(box.half)) if around is None else (around.min(0), around.max(0))
+        flat, centre = box.dimensions < 3, (low + high) / 2
+        back = np.array((0, 0, 1) if flat else towards or _OBLIQUE, float)
+        back /= np.linalg.norm(back)
+        up = np.array((0, 1, 0) if abs(back[2]) > 0.999 else (0, 0, 1), float)
+        right = np.cross(up, back) / np.linalg.norm(np.cross(up, back))
+        corners = _CUBE * np.maximum((high - low) / 2, 1e-4) @ np.column_stack([right, np.cross(back, right), back])
+        room = np.maximum(np.array(size) - ((260, 130) if flat else (150, 70)), 50) / size[1]
+        needed = (np.abs(corners[:, :2]) / room).max(axis=1)
+        distance = (needed / np.tan(np.radians(_VIEW_ANGLE / 2)) + corners[:, 2]).max()
+        self.viewpoint = Viewpoint(tuple(centre + distance * back), tuple(centre), tuple(up), needed.max())
+
+    def project(self, points: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+        """Points of the scene as (n, 2) positions on the screen; far off it for those behind the camera."""
+        matrix = np.array(self.camera.GetCompositeProjectionTransformMatrix(size[0] / size[1], -1, 1).GetData())
+        rows = matrix.reshape(4, 4)[[0, 1, 3]].astype(points.dtype)
+        x, y, w = rows[:, :3] @ points.T + rows[:, 3:]
+        w = np.maximum(w, 1e-9)
+        return np.column_stack([(1 + x / w) * (size[0] / 2), (1 - y / w) * (size[1] / 2)])
+
+    def lettering(self, size: tuple[int, int]) -> list[Text | Patch]:
+        if self.drawing is None:
+            return []
+        drawing, marks = self.drawing, list[Text | Patch]()
+        theme = THEMES[drawing.look.theme]
+        if drawing.look.axes:
+            labels = axis_labels(drawing.box, near_corner(self.renderer), lambda at: self.project(at, size), theme)
+            marks += [label for label in labels if 0 < label.x < size[0] and 0 < label.y < size[1]]
+        if drawing.look.legend:
+            marks += legend_marks(drawing.points.legend, theme)
+        return marks
+
+    def _before_render(self, *_: object) -> None:
+        for layer in self.layers.values():
+            layer.follow_camera()
+        # The box is at most 2 wide; beyond a few boxes there are only outliers.
+        reach = float(np.linalg.norm(self.camera.GetPosition())) + 6
+        self.camera.SetClippingRange(0.02 * self.camera.GetDistance(), reach)
