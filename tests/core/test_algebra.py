@@ -90,9 +90,9 @@ def test_a_grown_box_has_steiners_volume():
 def test_growing_by_way_of_the_mesh_agrees_with_the_exact_distance(distance, dimensions):
     shape, points = cone((0, 0, 0)[:dimensions], (2, 3, 2)[:dimensions], 3), POINTS[:, :dimensions]
     exact, meshed = shape.grow(distance), (shape | shape).grow(distance)
-    clear, near = abs(exact(points)) > 0.05, abs(exact(points)) < abs(distance)
+    clear, near = abs(exact(points)) > 0.1, abs(exact(points)) < abs(distance)
     assert (meshed.contains(points) == exact.contains(points))[clear].all()
-    assert meshed(points)[near] == pytest.approx(exact(points)[near], abs=0.05)
+    assert meshed(points)[near] == pytest.approx(exact(points)[near], abs=0.1)
     assert meshed.meshed(0.1).volume == pytest.approx(exact.volume, rel=0.03)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from vic3d.core.algebra import Complement, Intersection, Union, spaces_of
+from vic3d.core.algebra import Complement, Compound, Grown, Intersection, Union, shapes_in, spaces_of
 from vic3d.core.solids import ClusterSolid, Solid
 from vic3d.core.space import Space
 from vic3d.errors import UserError
@@ -86,6 +86,13 @@ class Gates:
             raise UserError(f"A query is a solid or its text, not {query!r:.80}.")
         return solid.placed(self.spaces[()])
 
+    def step_in(self, space: Space) -> tuple[StepPath, Model]:
+        """The first step that has some axes."""
+        for path, step in steps_of(self.model):
+            if self.spaces[path].meaning == space.meaning:
+                return path, step
+        raise UserError(f"This solid lies in other axes ({', '.join(space.axes)}) than the model's.")
+
 
 @dataclass(frozen=True, eq=False)
 class Selector:
@@ -140,12 +147,7 @@ class Selector:
     def _points_in(self, space: Space) -> np.ndarray:
         """The points of all rows, not only of those that a drill-down was handed."""
         if space.meaning not in self._points:
-            steps = [
-                step for step in steps_of(self.result.model) if self.gates.spaces[step[0]].meaning == space.meaning
-            ]
-            if not steps:
-                raise UserError(f"This solid lies in other axes ({', '.join(space.axes)}) than the model's.")
-            path, step = steps[0]
+            path, step = self.gates.step_in(space)
             self._points[space.meaning] = (
                 step.projection.apply(rows_of(self.result.table, step.inputs, Selection()).values)
                 if path
@@ -154,9 +156,30 @@ class Selector:
         return self._points[space.meaning]
 
 
-def rows_of_query(query: Query, result: Result) -> np.ndarray:
-    """Whether each row is selected by one of a recipe's queries."""
+def step_asked(query: Query, result: Result) -> Result:
+    """The result of the step that one of a recipe's queries belongs to."""
     step = result.at(query.step) if query.step in dict(steps_of(result.model)) else None
     if step is None:
         raise UserError(f"The query {query.name!r} belongs to a drill-down that is no longer there.")
-    return Selector(step).rows(query.expression, query.interval)
+    return step
+
+
+def rows_of_query(query: Query, result: Result) -> np.ndarray:
+    """Whether each row is selected by one of a recipe's queries."""
+    return Selector(step_asked(query, result)).rows(query.expression, query.interval)
+
+
+def notes_on(solid: Solid, meshed: bool) -> list[str]:
+    """What a query's numbers were taken to mean."""
+    notes = [f"Positions are along {', '.join(shape.space.axes)}." for shape in shapes_in(solid) if shape.space]
+    if _grows_in_bandwidths(solid):
+        notes.append("The axes differ in unit, so the distance to grow by is in bandwidths.")
+    if meshed and not solid.bounded:
+        notes.append("The solid has no end, so its mesh and measures are of the part in the data's box.")
+    return list(dict.fromkeys(notes))
+
+
+def _grows_in_bandwidths(solid: Solid) -> bool:
+    if isinstance(solid, Grown) and solid.space and solid.space.in_bandwidths:
+        return True
+    return isinstance(solid, Compound) and any(map(_grows_in_bandwidths, solid.parts))

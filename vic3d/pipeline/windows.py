@@ -15,7 +15,7 @@ from vic3d.errors import UserError
 from vic3d.pipeline.chunks import Chunks, Held
 from vic3d.pipeline.clusters import Weighed, find_clusters
 from vic3d.pipeline.levels import deep_enough
-from vic3d.pipeline.model import Model, Result
+from vic3d.pipeline.model import LEFT_OUT, NOISE, Model, Result
 from vic3d.pipeline.runner import Runner
 from vic3d.pipeline.shapes import columns_of
 from vic3d.pipeline.summary import Summary
@@ -48,6 +48,11 @@ class Windows:
     result: Result
     timeline: Timeline
 
+    def __post_init__(self) -> None:
+        model, column = self.result.model, self.result.table.find(self.timeline.column)
+        if model.step.projection.columns is None and any(one.column == column for one in model.inputs):
+            raise UserError(f"The times in {column!r} were taken for a measurement. Exclude them from the clustering.")
+
     @property
     def dated(self) -> bool:
         return self.result.table.kind(self.result.table.find(self.timeline.column)) == "date"
@@ -72,7 +77,7 @@ class Windows:
         whole, grid, rows = self.result.model, self.grid, self._rows(interval)
         weights = self._weights(rows)
         if not weights.any():
-            return Frame(interval, rows, np.full(len(rows), -1), None)
+            return Frame(interval, rows, np.full(len(rows), NOISE), None)
         step = whole.step.replace(
             selection=whole.step.selection.replace(interval=interval),
             field=whole.step.field.replace(bandwidth=grid.bandwidth.tolist()),
@@ -208,16 +213,22 @@ class Tracks:
         ]
         return columns_of(rows, "window", "start", "stop", "event", "track", "other_track")
 
-    @cached_property
+    @property
     def labels(self) -> np.ndarray:
-        """Each row's track, -1 for noise and -2 outside all windows; where windows overlap, in the last."""
-        labels = np.full(len(self.windows.result.table), -2)
-        for frame in self.frames:
+        """Each row's track: -1 for noise, and -2 outside all windows. Where windows overlap, the last one counts."""
+        return self.labels_by_window[1]
+
+    @cached_property
+    def labels_by_window(self) -> np.ndarray:
+        """(2, rows): the window that gives each row its label, and `labels`."""
+        table = self.windows.result.table
+        found = np.full((2, len(table)), LEFT_OUT)
+        for window, frame in enumerate(self.frames):
             own = frame.labels
             if frame.model and frame.model.step.cut.assign == "all":
-                own = frame.model.apply(self.windows.result.table.take(frame.rows)).labels
-            labels[frame.rows] = np.array([*frame.tracks, -1])[own]
-        return labels
+                own = frame.model.apply(table.take(frame.rows)).labels
+            found[0, frame.rows], found[1, frame.rows] = window, np.array([*frame.tracks, NOISE])[own]
+        return found
 
     def _when(self, window: int) -> dict[str, int | float | str]:
         interval, dated = self.frames[window].interval, self.windows.dated

@@ -1,0 +1,108 @@
+"""`vic3d query`: the rows inside a solid."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from vic3d.cli import values
+from vic3d.cli.gates import AllRows, Start, Stop, Time, open_model
+from vic3d.cli.options import (
+    NO_SOURCE_OPTIONS,
+    NO_STEP_OPTIONS,
+    OUTPUT,
+    File,
+    Json,
+    OutputOptions,
+    SourceOptions,
+    flag,
+    option,
+)
+from vic3d.cli.printing import print_json, print_line, print_notes, print_table, print_written
+from vic3d.cli.progress import Progress
+from vic3d.errors import UserError
+from vic3d.export.wording import percent
+from vic3d.recipe import Query
+
+if TYPE_CHECKING:
+    from vic3d.pipeline import Model, Result
+
+_EXPRESSION = (
+    'As in "cluster(0) - sphere((0, 0, 0), 1.5)": cluster(number or name), box(low, high), sphere(centre, radius), '
+    "ellipsoid(centre, radii), cylinder(start, end, radius), cone(tip, base, radius), half_space(point, normal), "
+    "lasso(outline, direction) and grow(solid, distance), joined by | & - ~. Or the name of a recipe's query."
+)
+
+
+def query(
+    model: Annotated[str, Parameter(help="A model.npz, or a recipe to run on FILE.")],
+    file: File,
+    expression: Annotated[str, Parameter(help=_EXPRESSION)],
+    /,
+    *,
+    out: Annotated[str, option("FILE", OUTPUT, "For the selected rows: a .csv, .parquet or .xlsx file.")],
+    time: Time = None,
+    start: Start = None,
+    stop: Stop = None,
+    all_rows: AllRows = False,
+    mesh: Annotated[tuple[str, ...], option("FORMAT", OUTPUT, "Write the solid beside the rows, as in glb,stl.")] = (),
+    measures: Annotated[bool, flag(OUTPUT, "Print and write the solid's volume, area, axes, holes and so on.")] = False,
+    json: Json = False,
+    source: SourceOptions = NO_SOURCE_OPTIONS,
+) -> None:
+    path, formats = values.path(out), OutputOptions(mesh=mesh).checked().mesh if mesh else ()
+    if (time is None) != (start is None and stop is None):
+        raise UserError("An interval needs --time COLUMN, and --start, --stop or both.")
+    with Progress() as progress:
+        from vic3d.export.destination import Destination, files_read
+        from vic3d.export.solids import measures_of, table_format, write_measures, write_mesh, write_selected
+        from vic3d.pipeline.queries import Gates, notes_on
+        from vic3d.pipeline.times import interval_of
+
+        table_format(path)
+        names = [path.name, *(f"{path.stem}.{form}" for form in formats), *[f"{path.stem}-measures.csv"] * measures]
+        destination = Destination(path.parent, [values.path(model), *files_read(source.source(file))])
+        destination.check(names)
+        gate, results, asked, notes = _open(model, file, expression, all_rows, source, progress)
+        solid = Gates(gate).solid(asked.expression)
+        with destination.drafts() as draft:
+            progress("Measuring the solid")
+            measured = measures_of(solid) if measures else {}
+            notes += write_measures(measured, draft / names[-1]) if measures else []
+            notes += [note for form in formats for note in write_mesh(solid, gate, draft / f"{path.stem}.{form}")]
+            progress("Selecting the rows")
+            first = next(results)
+            interval = interval_of(first.table, time, start, stop) if time else asked.interval
+            selected, rows, more = write_selected(chain([first], results), solid, interval, draft / path.name)
+    notes = [*first.table.notes, *notes, *notes_on(solid, bool(formats or measures)), *more]
+    files = [path.parent / name for name in names]
+    print_notes(notes)
+    if json:
+        print_json({"rows": rows, "selected": selected, "measures": measured or None, "files": files, "notes": notes})
+        return
+    if measured:
+        print_table({"measure": list(measured)[1:], "value": list(measured.values())[1:]})
+        print_line("")
+    print_line(f"{selected:,} of {rows:,} rows ({percent(selected, rows)}) are selected.", "bold")
+    print_written(path.parent, files)
+
+
+def _open(
+    model: str, file: str, expression: str, all_rows: bool, source: SourceOptions, progress: Progress
+) -> tuple["Model", Iterator["Result"], Query, list[str]]:
+    """The model that is asked, its results chunk by chunk, the query, and notes."""
+    from vic3d.cli.job import open_job
+    from vic3d.pipeline.queries import step_asked
+    from vic3d.readers import stream
+    from vic3d.storage.recipes import is_recipe
+
+    if not is_recipe(model):
+        gate, notes = open_model(model, progress, all_rows)
+        return gate, map(gate.apply, stream(source.source(file))), Query(expression=expression), notes
+    if all_rows:
+        raise UserError("--all-rows is for a model. A recipe is run with its own filter.")
+    job = open_job(model, source, NO_STEP_OPTIONS, progress, file)
+    asked = next((one for one in job.recipe.queries if one.name == expression), Query(expression=expression))
+    result = job.runner().run(job.recipe)
+    return step_asked(asked, result).model, (step_asked(asked, chunk) for chunk in job.chunks(result)), asked, []
