@@ -25,9 +25,9 @@ class Cut:
         return cls(tree, branches, np.full(len(branches), float(threshold)))
 
     @classmethod
-    def widest(cls, tree: Tree, branches: np.ndarray, lowest: float = 0) -> "Cut":
+    def widest(cls, tree: Tree, branches: np.ndarray, lowest: float | np.ndarray = 0) -> "Cut":
         """Each branch just before it merges with another, or at `lowest` if it is still whole there."""
-        wanted = np.maximum(tree.bottom[branches] * _JUST_ABOVE, max(lowest, tree.floor))
+        wanted = np.maximum(tree.bottom[branches] * _JUST_ABOVE, np.maximum(lowest, tree.floor))
         return cls(tree, branches, np.minimum(wanted, tree.level[branches]))
 
     def __len__(self) -> int:

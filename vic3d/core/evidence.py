@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from vic3d.core.cut import Cut
-from vic3d.core.field_tree import FieldTree
+from vic3d.core.field_tree import LOWEST_FLOOR, FieldTree
 from vic3d.core.threads import compiled
 
 FEWEST_ROWS = 3
@@ -25,9 +25,9 @@ class Evidence:
 
     @cached_property
     def _saddle(self) -> np.ndarray:
-        return np.maximum(
-            self.field_tree.tree.bottom, self.field_tree.tree.floor - 0.099 * self.field_tree.lone_density
-        ).clip(1e-9 * self.field_tree.lone_density)
+        """A saddle under the floor may lie just under it, unless the floor is so low that nothing is there."""
+        tree, lone = self.field_tree.tree, self.field_tree.lone_density
+        return np.maximum(tree.bottom, max(self.field_tree.usual_floor - LOWEST_FLOOR * lone, 1e-9 * lone))
 
     @cached_property
     def dip(self) -> np.ndarray:
@@ -62,7 +62,8 @@ class Evidence:
             density - own, 1e-3 * field_tree.lone_density
         )
         length = np.log(np.maximum(self._cover(weight, density), 1))
-        return np.minimum(0.12 + np.maximum(thin - (0.1, 0.2, 0.65)[dimensions - 1], 0) * (1 + 1.3 * length), 0.88)
+        thinness = np.maximum(thin - (0.66 if dimensions == 3 else 0.1), 0)
+        return -np.expm1(-np.minimum(0.18 + 1.6 * thinness * (1 + length), 1.85))
 
     @cached_property
     def _forks(self) -> np.ndarray:
@@ -84,21 +85,33 @@ class Evidence:
     def prominence_needed(self, clusters: int) -> float:
         """More where chance has many tries; less once clusters are known to be common, or a dip can be walked round."""
         tries = max(self._sites.sum() / np.sqrt(clusters), 1)
-        return 0.8 * float(np.log(tries)) + 0.9 - self.field_tree.grid.dimensions
+        return 0.75 * float(np.log(tries)) - 0.8 * self.field_tree.grid.dimensions
 
     def cut(self, smallest: float | None = None) -> Cut:
         """The finest branches that stand apart, each at its own threshold; the heaviest solid if none does."""
         field_tree, tree, weight = self.field_tree, self.field_tree.tree, self.field_tree.branch_weights
         possible = (self.dip > self._dip_needed) & (weight >= (smallest or FEWEST_ROWS * field_tree.row_weight))
-        branches, small = np.empty(0, int), 0.0
+        branches, doubt = np.empty(0, int), np.zeros(len(weight))
+        # What is needed depends on the clusters found, which three rounds settle.
         for _ in range(3):
-            apart = possible & (self.prominence > self.prominence_needed(max(len(branches), 1))) & (weight > small)
+            apart = possible & (self.prominence > self.prominence_needed(max(len(branches), 1)) + doubt)
             branches = _finest(apart, weight, tree.children, tree.parent)
             if smallest is None and len(branches):
-                small = 0.15 * np.median(weight[branches])
+                # Chance and background make small clumps far more often than large ones.
+                doubt = 1.25 * np.log(np.maximum(np.median(weight[branches]) / np.maximum(weight, 1e-300), 1))
         if not len(branches) and len(weight):
             branches = np.array([np.where(tree.parent < 0, weight, -1).argmax()])
-        return Cut.widest(tree, branches, lowest=0.5 * field_tree.lone_density)
+        return Cut.widest(tree, branches, self._clear_of_strays(branches))
+
+    def _clear_of_strays(self, branches: np.ndarray) -> np.ndarray:
+        """For each cluster, a threshold that sheds the stray rows around it and costs it little of its own."""
+        field_tree, tree, lone = self.field_tree, self.field_tree.tree, self.field_tree.lone_density
+        weight = field_tree.branch_weights
+        drained = weight[: tree.basins] @ (Cut.widest(tree, branches).drains_to[:-1] >= 0)
+        background = drained < 0.99 * field_tree.field.counts.total
+        typical = tree.totals(field_tree.contents.density)[branches] / np.maximum(weight[branches], 1e-300)
+        wanted = 2 * tree.bottom[branches] + background * (2 * lone + field_tree.usual_floor)
+        return np.maximum(np.minimum(wanted, 0.15 * typical), 0.5 * lone)
 
 
 @compiled

@@ -12,6 +12,9 @@ from vic3d.core.field import Field, row_density
 from vic3d.core.grid import Grid, Located
 from vic3d.core.tree import Tree
 
+LOWEST_FLOOR = 0.1
+"""In lone rows' densities."""
+
 
 @dataclass(frozen=True, eq=False)
 class Reading:
@@ -26,7 +29,7 @@ class Reading:
 def usual_floor(grid: Grid, kernel: str, counts: Counts, row_weight: float) -> float:
     """The lowest density that an automatic cut looks at: worth a tenth of a row among few rows, three among many."""
     rows = counts.total / row_weight
-    return float(np.clip(rows / 20_000, 0.1, 3)) * row_weight * row_density(grid, kernel)
+    return float(np.clip(rows / 20_000, LOWEST_FLOOR, 3)) * row_weight * row_density(grid, kernel)
 
 
 def floor_under(threshold: float, usual: float) -> float:
@@ -56,6 +59,10 @@ class FieldTree:
     def lone_density(self) -> float:
         """The density at a row that has no others near it."""
         return self.row_weight * row_density(self.grid, self.field.kernel)
+
+    @property
+    def usual_floor(self) -> float:
+        return usual_floor(self.grid, self.field.kernel, self.field.counts, self.row_weight)
 
     @cached_property
     def contents(self) -> Contents:

@@ -17,7 +17,7 @@ STEP = 2 ** (1 / 3)
 _MOST_RUNGS = 90
 _VOTING_REACH = 8
 """In rungs. It caps what a very long-lived partition can score, which gives a finer one within it a chance."""
-_LEAST_SUPPORT = 0.7
+_LEAST_SUPPORT = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,7 @@ class Rung:
             shares = field_tree.branch_weights[cut.branches] / total
             margin = np.median(evidence.prominence[cut.branches]) - evidence.prominence_needed(len(cut))
             depth = np.average(evidence.dip[cut.branches], weights=shares)
-            strength = shares.sum() * np.log2(len(cut)) * np.sqrt(depth) * -np.expm1(-max(margin, 0) / 0.75)
+            strength = shares.sum() * np.log2(len(cut)) * np.sqrt(depth) * -np.expm1(-max(margin, 0) / 1.5)
         enclosed = points.weights @ (cut.solids_of(reading.density, reading.basin) >= 0) / total
         crowding = np.median(reading.density / np.maximum(points.weights / row_weight, 1)) / field_tree.lone_density
         return cls(bandwidth, len(cut), cut.drains_to[reading.basin], enclosed, float(strength), float(crowding))
@@ -81,7 +81,7 @@ class Ladder:
             fewer, more = sorted([one.clusters, other.clusters])
             if j - i <= _VOTING_REACH and fewer > max(1, more / 2):
                 agreement = _adjusted_rand(one.labels[:4096], other.labels[:4096], self.weights[:4096])
-                likeness[i, j] = likeness[j, i] = max(agreement, 0) ** 16 * (fewer / more) ** 4
+                likeness[i, j] = likeness[j, i] = max(agreement, 0) ** 12 * (fewer / more) ** 2.5
         return likeness
 
     @cached_property
@@ -90,7 +90,7 @@ class Ladder:
 
     @cached_property
     def _winner(self) -> int:
-        return int(np.argmax(self._votes * np.sqrt([rung.enclosed for rung in self.rungs])))
+        return int(np.argmax(self._votes * [rung.enclosed for rung in self.rungs]))
 
     @property
     def support(self) -> float:

@@ -1,0 +1,1 @@
+"""Figures that the docs quote. Run each from the project's folder, as `python -m benchmarks.NAME`."""
