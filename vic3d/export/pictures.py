@@ -10,7 +10,7 @@ from vic3d.storage.files import whole_file
 from vic3d.workspace.frame import Frame, Look
 
 if TYPE_CHECKING:
-    from vic3d.scene.scene import Viewpoint
+    from vic3d.scene.scene import Drawing, Viewpoint
 
 _SIDES = range(64, 8193)
 
@@ -43,18 +43,25 @@ def save_turntable(
 def _save(
     result: Result, path: Path, size: tuple[int, int], look: Look | None, viewpoint: "Viewpoint | None", turns: int
 ) -> None:
-    from vic3d.export.rendering import render
     from vic3d.scene.scene import Drawing
 
     if any(side not in _SIDES for side in size):
         raise UserError(f"A picture's sides must be {_SIDES[0]} to {_SIDES[-1]} pixels, not {size[0]} × {size[1]}.")
     drawing = Drawing.of(Frame.of(result), look or Look(), detail=8 if turns else None)
-    # Where there is no OpenGL, VTK brings down the process that asks for it.
     with whole_file(Path(path)) as draft, Child() as child:
-        try:
-            draft.write_bytes(child.call(render, drawing, size, viewpoint, turns))
-        except FitError as error:
-            raise UserError(
-                "Cannot draw the picture: OpenGL did not start. On Debian or Ubuntu, install libegl1, libegl-mesa0 "
-                "and libgl1-mesa-dri."
-            ) from error
+        draft.write_bytes(rendered(child, drawing, size, viewpoint, turns))
+
+
+def rendered(
+    child: Child, drawing: "Drawing", size: tuple[int, int], viewpoint: "Viewpoint | None" = None, turns: int = 0
+) -> bytes:
+    """Where there is no OpenGL, VTK brings down the process that asks for it, so a child does."""
+    from vic3d.export.rendering import render
+
+    try:
+        return child.call(render, drawing, size, viewpoint, turns)
+    except FitError as error:
+        raise UserError(
+            "Cannot draw the picture: OpenGL did not start. On Debian or Ubuntu, install libegl1, libegl-mesa0 "
+            "and libgl1-mesa-dri."
+        ) from error

@@ -52,6 +52,13 @@ class ComparisonSettings(Settings):
             )
         return self
 
+    def refuse_if_exporting(self, instead: str) -> None:
+        """For whatever gives the solids' labels, and so would not do what the recipe says."""
+        if self.exported != SOLIDS:
+            raise UserError(
+                f"This recipe exports the result of {self.exported}, not the solids. Run it with {instead}."
+            )
+
     def entry(self, name: str) -> Entry:
         for entry in self.entries:
             if entry.name == name:
