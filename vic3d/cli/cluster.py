@@ -17,7 +17,7 @@ from vic3d.cli.options import (
 )
 from vic3d.cli.printing import print_json, print_line, print_notes, print_table, print_written, text
 from vic3d.cli.progress import Progress
-from vic3d.export.wording import by_reason, figure, percent, some
+from vic3d.export.wording import by_reason, figure, notes_of, percent, some
 
 if TYPE_CHECKING:
     from vic3d.export.folder import Exported
@@ -46,6 +46,8 @@ def cluster(
 
         Destination(folder).check([])
         job = open_job(file, source, step, progress, data)
+        if job.recipe.comparison:
+            job.recipe.comparison.refuse_if_exporting("`vic3d compare`")
         check_folder(job.table, job.recipe, folder, options, job.recipe_file)
         result = job.runner().run(job.recipe)
         exported = export_folder(
@@ -69,17 +71,6 @@ def cluster(
         print_line("")
     print_tally(exported.tally)
     print_written(folder, exported.files)
-
-
-def notes_of(model: "Model") -> list[str]:
-    """A model's notes, and those of its drill-downs."""
-    notes = list(model.notes)
-    for child, taken in zip(model.children, model.drilled, strict=True):
-        if child:
-            notes += [f"Within {model.path_name(taken)}: {note}" for note in notes_of(child)]
-        else:
-            notes.append("A drill-down is skipped, since the cluster that it was made in is not there.")
-    return notes
 
 
 def print_settings(model: "Model") -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from vic3d.errors import UserError
 from vic3d.export.copies import COPIED_FORMATS, original_of, write_copy
@@ -20,6 +20,9 @@ from vic3d.pipeline.summary import Summary, summarise
 from vic3d.recipe import Recipe, Source
 from vic3d.storage.recipes import load_recipe, save_recipe
 from vic3d.table import Table
+
+if TYPE_CHECKING:
+    from vic3d.export.report import Section
 
 RECIPE, PICTURE = "recipe.json", "picture.png"
 _USUAL = ExportOptions()
@@ -47,12 +50,14 @@ def export_folder(
     *,
     chunks: Results | None = None,
     recipe_file: Path | None = None,
+    sections: Sequence["Section"] = (),
     report: Callable[[str], None] = lambda stage: None,
 ) -> Exported:
     """Write a result's files, which appear together once all are whole.
 
     For a table too large to hold, `result` is that of a sample and `chunks` gives those of all rows. `recipe_file` is
-    where the recipe came from, if it is not to be changed. `report` is told of each stage, and may raise to stop.
+    where the recipe came from, if it is not to be changed. `sections` are added to the HTML report. `report` is
+    told of each stage, and may raise to stop.
     """
     destination = check_folder(result.table, recipe, folder, options, recipe_file)
     model, earlier = result.model, indexed_files(folder)
@@ -76,7 +81,7 @@ def export_folder(
             from vic3d.export.report import write_report
 
             report("Writing the report")
-            write_report(result, recipe, draft / "report.html", summary=summary, tally=tally)
+            write_report(result, recipe, draft / "report.html", summary=summary, tally=tally, sections=sections)
         files = [folder / file.relative_to(draft) for file in files_in(draft)]
     notes += _clear_up(destination, set(earlier) - set(files), options)
     if options.image:
@@ -159,4 +164,4 @@ def _clear_up(destination: Destination, stale: set[Path], options: ExportOptions
     unasked = [destination.folder / name for name in file_names(_EVERYTHING) if name not in file_names(options)]
     left = [path.name for path in unasked if path.exists() and not destination.is_input(path)]
     notes = [f"The meshes of an earlier run are removed from {destination.folder / 'solids'}."] if stale else []
-    return notes + ([f"Left from an earlier run, and not of this result: {', '.join(left)}."] if left else [])
+    return notes + ([f"Already in the folder, and not of this result: {', '.join(left)}."] if left else [])

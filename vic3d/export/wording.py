@@ -1,7 +1,11 @@
-"""Numbers and lists as they are put to a reader, in the terminal and in the report alike."""
+"""Numbers, lists and notes as they are put to a reader, in the terminal and in the report alike."""
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from vic3d.pipeline import Model
 
 
 def figure(value: float) -> str:
@@ -27,3 +31,14 @@ def by_reason(reasons: Mapping[str, str]) -> dict[str, list[str]]:
     for column, reason in reasons.items():
         groups.setdefault(reason, []).append(column)
     return groups
+
+
+def notes_of(model: "Model") -> list[str]:
+    """A model's notes, and those of its drill-downs."""
+    notes = list(model.notes)
+    for child, taken in zip(model.children, model.drilled, strict=True):
+        if child:
+            notes += [f"Within {model.path_name(taken)}: {note}" for note in notes_of(child)]
+        else:
+            notes.append("A drill-down is skipped, since the cluster that it was made in is not there.")
+    return notes
