@@ -2,7 +2,9 @@
 
 import sys
 from collections.abc import Sequence
+from difflib import get_close_matches
 from importlib import import_module
+from pathlib import Path
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -24,12 +26,14 @@ USER_MISTAKE, INTERRUPTED = 2, 130
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return the exit code."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
     try:
         with stoppable():
-            return _app()(sys.argv[1:] if arguments is None else list(arguments))
+            _check_spelling(arguments[0] if arguments else "")
+            return _app()(arguments)
     except CycloptsError as error:
         command = " ".join(["vic3d", *(error.command_chain or ())])
-        print_error(f"{str(error).strip()} See `{command} --help`.")
+        print_error(f"{_without_secrets(str(error).strip(), arguments)} See `{command} --help`.")
     except UserError as error:
         print_error(str(error))
     except MemoryError:
@@ -48,11 +52,6 @@ def window(file: str | None = None, /) -> int:
     file
         A table or a recipe to open; a sample when left out.
     """
-    from difflib import get_close_matches
-    from os.path import exists
-
-    if file and not exists(file) and (meant := get_close_matches(file, COMMANDS, n=1, cutoff=0.75)):  # noqa: PTH110
-        raise UserError(f"There is no command or file {file!r}. Did you mean `vic3d {meant[0]}`?")
     return import_module("vic3d.gui").launch(file)
 
 
@@ -72,6 +71,23 @@ def _app() -> App:
     for position, (name, summary) in enumerate(COMMANDS.items()):
         app.command(f"vic3d.cli.{name}:{name}", name=name, help=summary, sort_key=position)
     return app
+
+
+def _check_spelling(first: str) -> None:
+    """Without this, a mistyped command would be taken for a file to open in the window."""
+    meant = get_close_matches(first, COMMANDS, n=1, cutoff=0.75)
+    if meant and first not in COMMANDS and first.isalpha() and not Path(first).exists():
+        raise UserError(f"There is no command or file {first!r}. Did you mean `vic3d {meant[0]}`?")
+
+
+def _without_secrets(message: str, arguments: Sequence[str]) -> str:
+    """The parser repeats what it cannot place, which may be a database URL."""
+    from vic3d.recipe import Source
+
+    for argument in arguments:
+        for secret in Source(location=argument.partition("=")[2] if argument[:2] == "--" else argument).secrets():
+            message = message.replace(secret, "***").replace(repr(secret)[1:-1], "***")
+    return message
 
 
 def _version() -> str:

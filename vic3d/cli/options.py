@@ -10,6 +10,7 @@ from typing import Annotated, Any, get_args
 from cyclopts import Group, Parameter
 
 from vic3d.cli import values
+from vic3d.errors import UserError
 from vic3d.export.options import ExportOptions, LabelFormat, MeshFormat
 from vic3d.recipe import CutSettings, FieldSettings, ProjectionSettings, Source, Step
 from vic3d.recipe.base import Settings
@@ -156,16 +157,16 @@ class StepOptions:
 
     def applied(self, step: Step) -> Step:
         """The step with every option that was given in place of its own setting."""
+        if self.columns and not values.names(self.columns):
+            raise UserError("--columns names no column. Give them as in --columns a,b,c.")
         projection = _given(
             columns=values.names(self.columns) or None,
             exclude=values.names(self.exclude) or None,
             transforms=step.projection.transforms | values.transforms(self.transform),
-            method=self.projection and values.projection(self.projection),
+            method=values.projection(self.projection),
             scale=self.scale,
         )
-        field = _given(
-            kernel=self.kernel, bandwidth=self.bandwidth and values.bandwidth(self.bandwidth), weight=self.weight
-        )
+        field = _given(kernel=self.kernel, bandwidth=values.bandwidth(self.bandwidth), weight=self.weight)
         cut = _given(
             threshold=values.number(self.threshold, "--threshold", "auto"),
             enclose=values.number(self.enclose, "--enclose"),

@@ -22,7 +22,6 @@ def stoppable() -> Iterator[None]:
         if not _asked.is_set():
             usual_hook(event)
 
-    _asked.clear()
     usual = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
     usual_hook, sys.unraisablehook = sys.unraisablehook, unraisable
     try:
@@ -32,6 +31,7 @@ def stoppable() -> Iterator[None]:
         stop_if_asked()
         raise
     finally:
+        _asked.clear()
         sys.unraisablehook = usual_hook
         for number, handler in usual.items():
             signal.signal(number, handler)

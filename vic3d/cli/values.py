@@ -33,13 +33,15 @@ def number(typed: str | None, option: str, word: str | None = None) -> float | s
         raise UserError(f"{option} takes a number{f' or {word}' if word else ''}, not {typed!r}.") from None
 
 
-def bandwidth(typed: str) -> object:
+def bandwidth(typed: str | None) -> object:
+    if typed is None:
+        return None
     parts = [number(part.strip(), "--bandwidth", "auto") for part in typed.split(",")]
     return parts[0] if len(parts) == 1 else tuple(parts)
 
 
-def projection(typed: str) -> object:
-    if typed in get_args(ProjectionName):
+def projection(typed: str | None) -> object:
+    if typed is None or typed in get_args(ProjectionName):
         return typed
     try:
         return tuple(tuple(map(float, row.split(","))) for row in typed.strip("; ").split(";"))

@@ -62,6 +62,7 @@ def _write_las(results: Iterator[Result], original: Path, path: Path) -> None:
                 for name, values in zip(names, (result.labels, result.nearest, result.density), strict=True):
                     copied.array[name] = values
                 writer.write_points(copied)
+            _check_unchanged(writer.header.point_count, reader.header.point_count, original)
             if kept := [record for record in reader.evlrs or () if record.user_id != "copc"]:
                 writer.write_evlrs(laspy.vlrs.vlrlist.VLRList(kept))
 

@@ -89,6 +89,9 @@ def _lines(block: pa.Table, numeric: Collection[str]) -> tuple[memoryview, int]:
         if name not in numeric and count(formulas := _formulas(cells)):
             cells, guarded = pc.if_else(formulas, _join(_APOSTROPHE, cells), cells), guarded + count(formulas)
         fields.append(_quoted(cells))
+    if len(fields) == 1:
+        # An empty line would be skipped by whatever reads it.
+        fields[0] = pc.replace_substring_regex(_join(fields[0]), "^$", '""')
     fields[-1] = _join(fields[-1], _NEWLINE)
     return _content(_join(*fields, between=_COMMA)), guarded
 

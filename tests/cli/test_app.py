@@ -1,0 +1,98 @@
+import io
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import redirect_stderr
+
+import numba
+import pytest
+
+from tests.cli.running import blobs_file, contents, vic3d
+from vic3d.cli import progress
+from vic3d.cli.app import COMMANDS
+
+
+def modules_loaded_by(*commands):
+    script = f"import sys; from vic3d.cli import main; assert not any(map(main, {commands!r})); print(*sys.modules)"
+    return set(
+        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    )
+
+
+def test_no_help_loads_a_numerical_library():
+    loaded = modules_loaded_by(["--help"], ["--version"], ["cluster", "--help"], ["info", "--help"])
+    assert "vic3d.cli.cluster" in loaded
+    assert not loaded & {"numpy", "pyarrow", "numba"}
+
+
+def test_clustering_loads_no_heavy_library(tmp_path):
+    table = blobs_file(tmp_path / "a.csv", note="=1, 2")
+    loaded = modules_loaded_by(["cluster", str(table), "--out", str(tmp_path / "out")])
+    assert "numba" in loaded
+    assert not loaded & {"sklearn", "pandas", "trimesh", "vtkmodules", "PySide6", "jinja2"}
+
+
+def test_help_lists_every_command():
+    shown = vic3d("--help").out
+    assert all(f" {name} " in shown for name in COMMANDS)
+
+
+def test_without_a_command_the_window_opens(monkeypatch):
+    opened = []
+    monkeypatch.setattr("vic3d.gui.launch", lambda location: opened.append(location) or 3, raising=False)
+    assert [vic3d().code, vic3d("cells.fcs").code] == [3, 3]
+    for mistake in (["clustr"], ["clustr", "cells.fcs", "--out", "out"]):
+        run = vic3d(*mistake)
+        assert (run.code, "vic3d cluster" in run.err) == (2, True)
+    assert vic3d("--nonsense").code == 2
+    assert opened == [None, "cells.fcs"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_while_writing_leaves_the_folder_as_it_was(tmp_path, monkeypatch, number):
+    table = blobs_file(tmp_path / "a.csv")
+    vic3d("cluster", table, "--out", tmp_path / "old", "--mesh-per-cluster")
+    before = contents(tmp_path)
+    monkeypatch.setattr("vic3d.export.folder.save_model", lambda *_: signal.raise_signal(number))
+    for folder in ("old", "new/deep"):
+        run = vic3d("cluster", table, "--out", tmp_path / folder, "--bandwidth", "2")
+        assert (run.code, run.out, run.err) == (130, "", "vic3d: Stopped.\n")
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a named pipe")
+def test_ctrl_c_ends_a_real_process_without_a_traceback(tmp_path):
+    os.mkfifo(pipe := tmp_path / "rows.csv")
+    command = [sys.executable, "-m", "vic3d", "cluster", pipe, "--out", tmp_path / "out"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process, pipe.open("w"):
+        process.send_signal(signal.SIGINT)
+        assert (process.stderr.read(), process.wait()) == ("vic3d: Stopped.\n", 130)
+    assert not (tmp_path / "out").exists()
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+@pytest.mark.parametrize(
+    ("stream", "patience", "shown"), [(Terminal, 0, True), (Terminal, 60, False), (io.StringIO, 0, False)]
+)
+def test_the_bar_shows_in_a_terminal_once_work_is_slow(monkeypatch, stream, patience, shown):
+    monkeypatch.setattr(progress, "PATIENCE", patience)
+    monkeypatch.setenv("TERM", "xterm")
+    with redirect_stderr(stream()) as err, progress.Progress() as bar:
+        bar("Counting")
+        for _ in bar.through(["ab", "cd"], rows=4):
+            time.sleep(0.05)
+    assert ("Counting" in err.getvalue(), "50%" in err.getvalue()) == (shown, shown)
+
+
+def test_compiling_is_announced_once_and_only_when_it_happens():
+    with redirect_stderr(io.StringIO()) as err, progress.Progress() as bar:
+        bar.announce_compiling()
+        assert not err.getvalue()
+        assert numba.njit(lambda: 1)() + numba.njit(lambda: 2)() == 3
+    assert err.getvalue().count(progress.COMPILING) == 1
