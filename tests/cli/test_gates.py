@@ -1,6 +1,7 @@
 """`vic3d apply`, `query`, `shapes` and `track`."""
 
 import json
+import re
 import shutil
 from functools import partial
 
@@ -52,9 +53,10 @@ def test_many_files_keep_apart_and_a_bad_one_loses_nothing(here, capsys):
         (here / "new" / name).mkdir(parents=True)
     stars[["z", "y", "x"]][:100].rename(columns=str.upper).to_csv("new/a/day.csv", index=False)
     stars[["x", "y"]].to_csv("new/a/flat.csv", index=False)
+    (here / "new/README.txt").write_text("Two days of stars.")
     stars[400:].to_parquet("new/b/Day.parquet")
     assert main(["apply", "fit/model.npz", "new", "gone.csv", "stars.csv", "--out", "out"]) == 2
-    assert "flat.csv: There is no column 'z'" in capsys.readouterr().err
+    assert re.search("2 of 5 tables.*\n.*flat.csv: There is no column 'z'.*\ngone.csv", capsys.readouterr().err)
     assert sorted(path.name for path in (here / "out").iterdir()) == ["Day_2", "counts.csv", "day", "stars"]
     counts, labels = pd.read_csv("out/counts.csv"), pd.read_csv("fit/labels.csv").cluster
     assert counts.groupby("folder").rows.sum().to_dict() == {"day": 100, "Day_2": 151, "stars": 551}

@@ -40,12 +40,16 @@ class _Track:
     inside: int | None = None
     """The track that it has merged into."""
 
-    def surprise(self, sighting: Sighting) -> tuple[float, float]:
-        """How far a sighting is from where the track was heading, in radii, and from its size, as a logarithm."""
+    def off_course(self, window: int, centres: np.ndarray, radii: np.ndarray | float) -> np.ndarray:
+        """How far some clusters are from where the track was heading, in the radii of both."""
         first, last = self.alone[-5:][0], self.alone[-1]
         speed = (last.centre - first.centre) / max(last.window - first.window, 1)
-        off = np.linalg.norm(sighting.centre - last.centre - speed * (sighting.window - last.window))
-        return float(off) / (sighting.radius + last.radius), abs(float(np.log(sighting.weight / last.weight)))
+        return np.linalg.norm(centres - last.centre - speed * (window - last.window), axis=-1) / (radii + last.radius)
+
+    def surprise(self, sighting: Sighting) -> float:
+        """How badly a sighting fits the track's course and size."""
+        grown = np.log(sighting.weight / self.alone[-1].weight)
+        return float(self.off_course(sighting.window, sighting.centre, sighting.radius) + abs(grown))
 
 
 @dataclass(eq=False)
@@ -79,7 +83,7 @@ class Tracker:
             pieces = [new for new in parents if parents[new] == parent and new not in found]
             self._split(earlier[parent], pieces, sightings, found)
         self._lost += [earlier[old] for old in gone if old not in heirs]
-        self._find_again(sightings, found)
+        self._find_again(window, sightings, found)
         for old in (old for old in gone if old in heirs):
             self._merge(window, earlier[old], found[heirs[old]])
 
@@ -111,7 +115,7 @@ class Tracker:
         if guests:
             kept = [new for new, track in found.items() if track == parent]
             tracks, places = [parent] * len(kept) + guests, kept + pieces
-            costs = np.array([[sum(self._tracks[one].surprise(sightings[new])) for new in places] for one in tracks])
+            costs = np.array([[self._tracks[one].surprise(sightings[new]) for new in places] for one in tracks])
             # Whatever else happens, the parent goes on.
             costs[: len(kept)] -= 2 * costs.max() + 1
             for new in kept:
@@ -124,18 +128,22 @@ class Tracker:
             self._tracks[found[new]].inside = None
             self.events.append(Event(sightings[new].window, "split", found[new], parent))
 
-    def _find_again(self, sightings: list[Sighting], found: dict[int, int]) -> None:
+    def _find_again(self, window: int, sightings: list[Sighting], found: dict[int, int]) -> None:
         """A cluster without links is one that moved fast, or was too faint for a while, or else it is new."""
         unlinked = [new for new in range(len(sightings)) if new not in found]
         recent = [one for one in self._lost if self._window - self._tracks[one].last_window <= _MISSED_WINDOWS]
-        guesses = [(self._tracks[one].surprise(sightings[new])[0], one, new) for one in recent for new in unlinked]
-        for distance, track, new in sorted(guesses):
-            if distance <= _REACH and new not in found and track in self._lost:
+        centres = np.array([sightings[new].centre for new in unlinked])
+        radii, guesses = np.array([sightings[new].radius for new in unlinked]), []
+        for track in recent if unlinked else ():
+            off = self._tracks[track].off_course(window, centres, radii)
+            guesses += [(off[near], track, unlinked[near]) for near in np.flatnonzero(off <= _REACH)]
+        for _, track, new in sorted(guesses):
+            if new not in found and track in self._lost:
                 found[new] = track
                 self._lost.remove(track)
         for new in (new for new in unlinked if new not in found):
             found[new] = self._start(sightings[new])
-            self.events.append(Event(sightings[new].window, "birth", found[new]))
+            self.events.append(Event(window, "birth", found[new]))
 
     def _start(self, sighting: Sighting) -> int:
         self._tracks.append(_Track([sighting], sighting.window))

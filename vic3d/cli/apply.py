@@ -12,7 +12,7 @@ from vic3d.cli.options import NO_SOURCE_OPTIONS, READING, Json, Labels, Out, Out
 from vic3d.cli.printing import print_json, print_line, print_notes, print_table, print_written
 from vic3d.cli.progress import Progress
 from vic3d.errors import UserError
-from vic3d.export.wording import percent
+from vic3d.export.wording import percent, some
 from vic3d.recipe import Source
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def apply(
         sources = given if joined else [inner for one in given for inner in _tables_in(one)]
         outcomes, more = apply_to_all(gate, sources, destination, formats, progress)
     done = [outcome for outcome in outcomes if outcome.tally]
-    notes += [f"{outcome.name}: " * (len(outcomes) > 1) + note for outcome in done for note in outcome.notes] + more
+    notes += _notes(done) + more
     written = [*(file for outcome in done for file in outcome.files), folder / COUNTS]
     print_notes(notes)
     if done and json:
@@ -62,14 +62,24 @@ def apply(
 
 
 def _tables_in(source: Source) -> list[Source]:
-    """A folder's tables, without hidden files; anything else stands for itself."""
+    """A folder's tables, without hidden files, or the .txt notes beside other tables. All else stands for itself."""
     from vic3d.readers import SUFFIXES
 
     if source.is_url or source.location == "-" or not (folder := values.path(source.location)).is_dir():
         return [source]
     found = [path for path in sorted(folder.rglob("*")) if path.suffix.lower() in SUFFIXES and path.is_file()]
     found = [path for path in found if not any(part[0] in "._~" for part in path.relative_to(folder).parts)]
-    return [source.replace(location=str(path)) for path in found] or [source]
+    tables = [path for path in found if path.suffix.lower() != ".txt"] or found
+    return [source.replace(location=str(path)) for path in tables] or [source]
+
+
+def _notes(outcomes: Sequence["Applied"]) -> list[str]:
+    """Each note once, with the tables that it is about unless it is about all."""
+    about: dict[str, list[str]] = {}
+    for outcome in outcomes:
+        for note in outcome.notes:
+            about.setdefault(note, []).append(outcome.name)
+    return [f"{some(names)}: " * (len(names) < len(outcomes)) + note for note, names in about.items()]
 
 
 def _shares(model: "Model", outcomes: Sequence["Applied"]) -> dict[str, list[str | int]]:

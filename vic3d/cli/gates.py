@@ -33,7 +33,7 @@ def open_model(file: str, progress: Progress, all_rows: bool = False) -> tuple["
     selection = model.step.selection
     if all_rows:
         return replace(model, step=model.step.replace(selection=Selection())), []
-    filters = [selection.where, selection.interval and f"an interval of {selection.interval.column}"]
+    filters = [selection.where, f"an interval of {selection.interval.column}" if selection.interval else None]
     if said := " and ".join(filter(None, filters)):
         return model, [f"The model leaves out rows that fail its filter ({said}). --all-rows takes them too."]
     return model, []

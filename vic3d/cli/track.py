@@ -72,8 +72,9 @@ def track(
         recipe = _timed(job.recipe, job.table, time, width=width, stride=stride, start=start, stop=stop)
         assert recipe.timeline
         assert recipe.source
-        result = job.runner().run(recipe)
-        if result.used.sum() < result.model.rows:
+        runner = job.runner()
+        result = runner.run(recipe)
+        if not runner.whole:
             result = result.model.apply(read(recipe.source))
         tracks = Windows(result, recipe.timeline).follow(lambda *done: progress("Following the clusters", *done))
         progress("Writing the tracks")
@@ -96,7 +97,7 @@ def _timed(recipe: Recipe, table: "Table", time: str | None, **options: str | No
     from vic3d.pipeline.times import timeline_of
 
     saved = recipe.timeline
-    if (column := time or (saved and saved.column)) is None:
+    if (column := time or (saved.column if saved else None)) is None:
         raise UserError("Name the column of times with --time COLUMN.")
     given = {name: value for name, value in options.items() if value is not None}
     timeline = timeline_of(table, column, **given)

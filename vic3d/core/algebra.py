@@ -76,8 +76,8 @@ class Union(_Joined):
         return reduce(np.logical_or, (part.contains(points) for part in self.parts))
 
     def sides(self, centres: np.ndarray, half: np.ndarray) -> Sides:
-        sides = np.array([part.sides(centres, half) for part in self.parts])
-        return sides[:, 0].any(axis=0), sides[:, 1].all(axis=0)
+        inside, outside = zip(*(part.sides(centres, half) for part in self.parts), strict=True)
+        return np.logical_or.reduce(inside), np.logical_and.reduce(outside)
 
     def __repr__(self) -> str:
         return " | ".join(map(_operand, self.parts))
@@ -101,8 +101,8 @@ class Intersection(_Joined):
         return inside
 
     def sides(self, centres: np.ndarray, half: np.ndarray) -> Sides:
-        sides = np.array([part.sides(centres, half) for part in self.parts])
-        return sides[:, 0].all(axis=0), sides[:, 1].any(axis=0)
+        inside, outside = zip(*(part.sides(centres, half) for part in self.parts), strict=True)
+        return np.logical_and.reduce(inside), np.logical_or.reduce(outside)
 
     def __repr__(self) -> str:
         # `a & b - c` is read as `a & (b - c)`, which is the same solid.

@@ -62,7 +62,7 @@ class Surface:
     def _triangles(self) -> np.ndarray:
         """For a flat solid, the edges or ends of its outline, as triangles with repeated corners."""
         faces = self.mesh.faces
-        on_outline = ~self.mesh.vertices[:, self.mesh.dimensions :].any(axis=1)[faces]
+        on_outline = np.count_nonzero(self.mesh.vertices[:, self.mesh.dimensions :], axis=1)[faces] == 0
         repeated = np.take_along_axis(faces, on_outline.argmax(axis=1)[:, None], axis=1)
         return np.where(on_outline, faces, repeated)[on_outline.any(axis=1)]
 

@@ -84,9 +84,10 @@ def _corners(count: int, dimensions: int) -> np.ndarray:
 def _march(bricks: np.ndarray, inside: np.ndarray) -> Mesh:
     """A mesh in cells, with each vertex in the middle of its edge."""
     dimensions = bricks.shape[1]
-    solids = np.full((len(bricks), BLOCK, BLOCK, BLOCK), -1, np.int32)
-    solids[(slice(None), *[1] * (3 - dimensions))] += inside.reshape(-1, *[BLOCK] * dimensions)
-    solids = solids.reshape(len(bricks), -1)
+    solids = np.full((len(bricks), BLOCK**3), -1, np.int32)
+    # Along an axis that the solid lacks, only layer 1 is inside.
+    first = sum(BLOCK**axis for axis in range(dimensions, 3))
+    solids[:, first : first + BLOCK**dimensions] += inside.reshape(len(bricks), -1)
     positions = np.pad(bricks, ((0, 0), (3 - dimensions, 0))).astype(np.int32)
     levels, origin, cell = np.array([-0.5]), np.zeros(dimensions), np.ones(dimensions)
     return march(positions, solids.astype(np.float32), solids, levels, origin, cell)[0]

@@ -63,14 +63,15 @@ class Formula:
         shape = "exp(-r^2 / 2)"
         if not kernel.separable:
             shape = f"{_PROFILES[self.kernel]}, with u = r / {kernel.radius(dimensions):.6g}, and 0 beyond u = 1"
-        terms = (f"(({axis} - {axis}_i) / {h:.9g})^2" for axis, h in zip(self.axes, self.bandwidth, strict=True))
+        axes = list(map(_symbol, self.axes))
+        terms = (f"(({axis} - {axis}_i) / {h:.9g})^2" for axis, h in zip(axes, self.bandwidth, strict=True))
         parts = (
             f"the connected part of D >= {threshold:.9g} around ({', '.join(f'{at:.9g}' for at in peak)})"
             for threshold, peak in zip(self.thresholds, self.peaks, strict=True)
         )
         lines = [
             f"{self.name} is {', and '.join(parts)}, where",
-            f"D({', '.join(self.axes)}) = {factor:.6g} * sum of w_i K(r_i) over {len(self.rows):,} rows, "
+            f"D({', '.join(axes)}) = {factor:.6g} * sum of w_i K(r_i) over {len(self.rows):,} rows, "
             f"{self.inside.sum():,} of them inside",
             f"K(r) = {shape} ({self.kernel})",
             f"r_i^2 = {' + '.join(terms)}",
@@ -121,8 +122,13 @@ def _check_rows(step: Result, weights: np.ndarray, number: int) -> None:
         raise UserError(f"A formula needs the very {model.rows:,} rows that the model was fitted on, and these differ.")
 
 
+def _symbol(name: str) -> str:
+    """An array's columns are named by numbers, which would read as constants."""
+    return f"x{name}" if name.isdecimal() else name
+
+
 def _definitions(step: Result) -> tuple[str, ...]:
-    projection, titles = step.model.projection, [one.title for one in step.model.inputs]
+    projection, titles = step.model.projection, [_symbol(one.title) for one in step.model.inputs]
     if projection.columns is not None:
         return ()
     terms = [f"({title} - {at:.9g})" if at else title for title, at in zip(titles, projection.centre, strict=True)]
