@@ -8,13 +8,17 @@ DATA_FOLDER holds benchmark/fcps/hepta.* and real/spmf/. The exit code is 1 if a
 import argparse
 import json
 import re
+import subprocess
 import sys
+import sysconfig
+import tempfile
 import time
 from functools import partial
 from pathlib import Path
 
 import fastcluster
 import numpy as np
+import pandas as pd
 import skfuzzy
 from hdbscan import HDBSCAN
 from scipy.cluster.hierarchy import fcluster
@@ -22,7 +26,7 @@ from scipy.spatial import KDTree
 from sklearn.cluster import DBSCAN, Birch, KMeans
 from sklearn.mixture import GaussianMixture
 
-from tests.methods.shapes import blobs, four_in_noise, hamming_blobs, linked_rings, rand_index
+from tests.methods.shapes import blobs, four_in_noise, hamming_blobs, linked_rings
 from vic3d.analysis.sample import sample_points
 from vic3d.comparison.catalogue import METHODS
 from vic3d.comparison.child import Child
@@ -32,27 +36,39 @@ CLUSTERS = 8
 FUZZY_ITERATIONS = 50
 
 
+def compared(file, *options):
+    """The scores and the labels that the command line writes for a file."""
+    with tempfile.TemporaryDirectory() as out:
+        command = [Path(sysconfig.get_path("scripts"), "vic3d"), "compare", file, "--out", out, "--no-curves", *options]
+        subprocess.run(command, check=True, capture_output=True)
+        return pd.read_csv(Path(out, "scores.csv"), index_col="method"), pd.read_csv(Path(out, "comparison.csv"))
+
+
+def scored(points, truth, *options):
+    with tempfile.TemporaryDirectory() as folder:
+        pd.DataFrame(points).add_prefix("m").assign(answer=truth).to_csv(Path(folder, "rows.csv"), index=False)
+        return compared(Path(folder, "rows.csv"), "--truth", "answer", *options)[0]
+
+
 def checks(folder):
     """Yield each check's name, its figure, and whether that is good enough."""
-    points, truth = (np.loadtxt(folder / f"benchmark/fcps/hepta.{part}.gz") for part in ("data", "labels0"))
-    for name, method in METHODS.items():
-        score = rand_index(truth, run_method(name, points, {"clusters": 7} if method.criteria else {}).labels)
+    hepta = [np.loadtxt(folder / f"benchmark/fcps/hepta.{part}.gz") for part in ("data", "labels0")]
+    for name, score in scored(*hepta, "--methods", "all", "--clusters", "7").adjusted_rand.items():
         yield f"hepta, {name}: ARI", score, score >= 0.95
 
-    points = np.loadtxt(folder / "real/spmf/inputDBScan2.txt", comments="@")
+    options = "--methods dbscan --scale none --set radius=2 --set min_points=2"
     expected = json.loads(re.search(r"\[0,[-\d,]+\]", (folder / "real/spmf/SOURCE.txt").read_text())[0])
-    same = np.mean(run_method("dbscan", points, {"radius": 2, "min_points": 2}).labels == expected)
+    same = np.mean(compared(folder / "real/spmf/inputDBScan2.txt", *options.split())[1].dbscan == expected)
     yield "spmf, dbscan: share of equal labels", same, same == 1
 
-    points, truth = linked_rings()
-    for name, should in (("single", True), ("kmeans", False)):
-        score = rand_index(truth, run_method(name, points, {"clusters": 2}).labels)
-        yield f"linked rings, {name}: ARI", score, (score >= 0.95) == should
-    points, truth = hamming_blobs()
-    score = rand_index(truth, run_method("denclue", points).labels)
+    rings = scored(*linked_rings(), "--methods", "solids,single,kmeans", "--clusters", "2")
+    for name, score in rings.adjusted_rand.items():
+        yield f"linked rings, {name}: ARI", score, (score >= 0.95) == (name != "kmeans")
+    score = scored(*hamming_blobs(), "--methods", "denclue").adjusted_rand.denclue
     yield "Hamming code, denclue: ARI", score, score >= 0.95
-    count = run_method("fuzzy-noise", four_in_noise()[0]).n_clusters
-    yield "30% noise, fuzzy-noise: clusters", count, count == 4
+    noisy = scored(*four_in_noise(), "--methods", "fuzzy-noise,own=fuzzy-noise", "--set", "own.choose_by=fuzzy")
+    for by, count in zip(("the peaks", "Gath and Geva"), noisy.clusters, strict=True):
+        yield f"30% noise, fuzzy-noise by {by}: clusters", count, count == 4
 
 
 def races(points):
@@ -77,7 +93,9 @@ def races(points):
     for rule in ("single", "complete", "average", "ward"):
         yield rule, counted, partial(linkage, rule), 1.2
     fixed = counted | {"iterations": FUZZY_ITERATIONS, "tolerance": 0, "restarts": 1}
-    yield "fuzzy", fixed, lambda: skfuzzy.cmeans(points.T, CLUSTERS, 2, 0, FUZZY_ITERATIONS, seed=0), 1 / 5
+    for fuzzifier in (2, 1.7):
+        library = partial(skfuzzy.cmeans, points.T, CLUSTERS, fuzzifier, 0, FUZZY_ITERATIONS, seed=0)
+        yield "fuzzy", fixed | {"fuzzifier": fuzzifier}, library, 1 / 5
 
 
 def seconds(work):
@@ -95,6 +113,7 @@ def speed(rows, repeats):
         for name, values, library, target in races(points):
             ours = partial(child.call, run_method, name, points, values)
             own, other = np.min([(seconds(ours), seconds(library)) for _ in range(repeats + 1)][1:], axis=0)
+            name += f" {values['fuzzifier']}" if "fuzzifier" in values else ""
             yield f"{name}: {own:.3f} s / {other:.3f} s, at most {target}", own / other, own / other <= target
 
 

@@ -7,10 +7,12 @@ import pytest
 from vic3d.comparison import tables
 from vic3d.comparison.child import CancelledError, Child
 from vic3d.comparison.comparer import Comparer
+from vic3d.comparison.extending import labels_for
 from vic3d.comparison.plan import planned
 from vic3d.comparison.proposing import enclosing_level
 from vic3d.errors import UserError
 from vic3d.pipeline import Runner
+from vic3d.pipeline.chunks import Streamed
 from vic3d.readers import from_frame
 from vic3d.recipe import FieldSettings, ProjectionSettings, Recipe, Step
 from vic3d.storage.recipes import load_recipe, save_recipe
@@ -216,3 +218,18 @@ def test_a_saved_recipe_holds_the_whole_comparison(tmp_path):
 def test_mistakes_are_refused_before_anything_runs(methods, parameters, settings, message):
     with pytest.raises(UserError, match=message):
         planned(Recipe(), methods, parameters, **settings)
+
+
+def test_a_streamed_tables_other_rows_get_labels_and_its_solids_the_right_density(child):
+    whole = from_frame(uneven())
+    chunks = Streamed(lambda: (whole.take(rows) for rows in np.array_split(np.arange(750), 3)))
+    recipe = planned(Recipe(), "kmeans,em,fuzzy-noise,ward", truth="answer")
+    comparison = Comparer(Runner(whole.take(np.arange(1, 750, 2)), chunks), child).run(recipe, scores=False)
+    everything = comparison.result.model.apply(whole)
+    for name, outcome in comparison.outcomes.items():
+        labels = labels_for(comparison, name, everything)
+        assert np.array_equal(labels[1::2], outcome.labels)
+        assert np.flatnonzero(labels == -2).tolist() == MISSING
+        assert np.mean(labels == TRUTH) > 0.95
+    totals = [solid.solids.field_tree.field.counts.total for solid in comparison.solids("kmeans")]
+    assert totals == pytest.approx(SIZES, rel=0.02)

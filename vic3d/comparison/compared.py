@@ -45,6 +45,16 @@ class Comparison:
             raise UserError(f"{name} has no result. {self.failures[self.settings.entry(name).name]}")
         return self.outcomes[name]
 
+    @property
+    def all_notes(self) -> list[str]:
+        """With each method's own, and each failure. What several methods say alike is said once."""
+        said: dict[str, list[str]] = {}
+        for name, outcome in self.outcomes.items():
+            for note in outcome.fit.notes:
+                said.setdefault(note, []).append(name)
+        own = [f"{', '.join(names)}: {note}" for note, names in said.items()]
+        return [*self.notes, *own, *(f"{name} failed. {reason}" for name, reason in self.failures.items())]
+
     def seen_in(self, result: Result, most_rows: int | None = None) -> "Comparison":
         """The same outcomes in another projection or field of the same rows and columns, as during a drag."""
         return replace(self, result=result, most_rows=most_rows, _fields={})
@@ -63,6 +73,8 @@ class Comparison:
 
     def solids(self, name: str, threshold: float | None = None) -> list[ClusterSolid | None]:
         """The solid of each of a method's clusters, or None where its field stays under the threshold."""
+        if threshold is not None and not 0 < threshold < np.inf:
+            raise UserError(f"A threshold is a density above 0, not {threshold}.")
         outcome = self[name]
         if outcome not in self._fields:
             self._fields[outcome] = OwnFields(self.result, outcome.labels, outcome.memberships, self.most_rows)

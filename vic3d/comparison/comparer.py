@@ -148,4 +148,7 @@ def _notes(result: Result, others: list[Outcome]) -> Iterator[str]:
     if others and result.model.step.field.weight:
         yield "The weights shape the solids, but the other methods and the scores count every row once."
     if (rows := int(np.count_nonzero(result.used))) < result.model.rows:
-        yield f"The methods ran on a sample of {rows:,} of the {result.model.rows:,} rows."
+        yield (
+            f"The methods and scores are of a sample of {rows:,} of the {result.model.rows:,} rows; each other row "
+            "goes by a method's centres, or else by its nearest sampled row."
+        )

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from vic3d.analysis.sample import sample_rows
 from vic3d.analysis.validity import Validity
 from vic3d.comparison.catalogue import METHODS
 from vic3d.comparison.space import Space
@@ -95,6 +96,16 @@ class Outcome:
             return getattr(self.fit, name)
         states = getattr(self.fit.playback, name, None)
         return None if states is None else states[iteration]
+
+    def blocks(self, most_rows: int = 600) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """A heat map: some of the points ordered by cluster both ways, and the table's row and the column of each."""
+        some = sample_rows(len(self.fit.labels), most_rows)
+        some = some[np.argsort(self.fit.labels[some], kind="stable")]
+        groups = (
+            np.zeros(self.space.projection.dimensions) if self.fit.column_labels is None else self.fit.column_labels
+        )
+        columns = np.argsort(groups, kind="stable")
+        return self.space.points[np.ix_(some, columns)], self.space.rows[some], columns
 
     def cut(self, clusters: int | None = None, distance: float | None = None) -> "Outcome":
         """The dendrogram cut elsewhere, with no new fit and so no scores. The new `entry` reproduces it."""

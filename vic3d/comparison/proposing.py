@@ -42,10 +42,14 @@ def _ball(result: Result, rows: int) -> tuple[float, int]:
 
     A count that is too small to be steady, or too large to be quick, is traded for radius at the same density.
     """
-    field = result.model.field_tree.field
-    dimensions = field.grid.dimensions
+    field_tree, cut, level = result.model.field_tree, result.model.clusters.cut, enclosing_level(result)
+    dimensions = field_tree.grid.dimensions
     reach = math.sqrt(dimensions + 2)
-    volume = (math.sqrt(math.pi) * reach) ** dimensions / math.gamma(dimensions / 2 + 1) * np.prod(field.grid.bandwidth)
-    count = float(enclosing_level(result) * volume * rows / field.counts.total)
-    kept = min(max(round(count), _FEWEST_POINTS), _MOST_POINTS)
-    return reach * (kept / max(count, 1)) ** (1 / dimensions), kept
+    ball = (math.sqrt(math.pi) * reach) ** dimensions / math.gamma(dimensions / 2 + 1)
+    rows_per_density = float(ball * np.prod(field_tree.grid.bandwidth) * rows / field_tree.field.counts.total)
+    # Where no saddle comes near the level, a wider ball joins no clusters. It can then allow for the part of the level
+    # that a row gives itself, and so keep the stragglers that the solids keep.
+    apart = bool(cut.tree.bottom[cut.branches].max(initial=0) < level / 2)
+    count = (level - apart * field_tree.lone_density) * rows_per_density
+    kept = min(max(round(count), _FEWEST_POINTS - 3 * apart), _MOST_POINTS)
+    return reach * (kept / max(count, 1)) ** (1 / dimensions), kept + apart

@@ -12,7 +12,7 @@ from vic3d.analysis.moments import Moments
 from vic3d.comparison.compared import Comparison
 from vic3d.comparison.outcome import Outcome
 from vic3d.pipeline import NOISE
-from vic3d.pipeline.summary import Summary
+from vic3d.pipeline.summary import Summary, medians
 
 Row = dict[str, Any]
 
@@ -81,7 +81,7 @@ def clusters(comparison: Comparison, name: str) -> Summary:
             row |= {"volume": solid.volume, "area": solid.area}
             row |= {f"axis_{index + 1}": length for index, length in enumerate(moments.lengths)}
         rows.append(row)
-    return _columns(rows) or {"cluster": [], "rows": []}
+    return (_columns(rows) or {"cluster": [], "rows": []}) | medians(result, outcome.labels, len(colours))
 
 
 def class_name(value: str | float) -> str | int | float:
