@@ -1,7 +1,10 @@
 """The table of commands, and how a run ends."""
 
+import atexit
+import gc
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
@@ -28,7 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return the exit code."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        with stoppable():
+        with stoppable(), _few_collections():
             _check_spelling(arguments[0] if arguments else "")
             return _app()(arguments)
     except CycloptsError as error:
@@ -71,6 +74,18 @@ def _app() -> App:
     for position, (name, summary) in enumerate(COMMANDS.items()):
         app.command(f"vic3d.cli.{name}:{name}", name=name, help=summary, sort_key=position)
     return app
+
+
+@contextmanager
+def _few_collections() -> Iterator[None]:
+    """Imports make many objects that last. Searching them for garbage, often and at exit, slows a small job much."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _check_spelling(first: str) -> None:

@@ -10,6 +10,8 @@ from vic3d.core.field_tree import LOWEST_FLOOR, FieldTree
 from vic3d.core.threads import compiled
 
 FEWEST_ROWS = 3
+_TWIG = 0.05
+"""The share of a cluster's weight up to which a side branch may be shed as strays."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +103,8 @@ class Evidence:
                 doubt = 1.25 * np.log(np.maximum(np.median(weight[branches]) / np.maximum(weight, 1e-300), 1))
         if not len(branches) and len(weight):
             branches = np.array([np.where(tree.parent < 0, weight, -1).argmax()])
-        return Cut.widest(tree, branches, self._clear_of_strays(branches))
+        wanted = self._clear_of_strays(branches)
+        return Cut.widest(tree, _shed(branches, wanted, tree.children, tree.level, weight), wanted)
 
     def _clear_of_strays(self, branches: np.ndarray) -> np.ndarray:
         """For each cluster, a threshold that sheds the stray rows around it and costs it little of its own."""
@@ -126,6 +129,22 @@ def _finest(apart: np.ndarray, weight: np.ndarray, children: np.ndarray, parent:
         split[basins + join] = undone or split[high] or split[low]
         kept[high] |= undone and not split[low]
     return np.array([b for b in range(len(apart)) if kept[b] and not split[b] and (parent[b] < 0 or split[parent[b]])])
+
+
+@compiled
+def _shed(
+    branches: np.ndarray, wanted: np.ndarray, children: np.ndarray, level: np.ndarray, weight: np.ndarray
+) -> np.ndarray:
+    """Each branch less the twigs that part from it below its wanted threshold, up to the first that is not light."""
+    basins, cores = len(level) - len(children), branches.copy()
+    for cluster, core in enumerate(branches):
+        while core >= basins and level[core] < wanted[cluster]:
+            high, low = children[core - basins, 0], children[core - basins, 1]
+            if weight[low] > _TWIG * weight[high]:
+                break
+            core = high
+        cores[cluster] = core
+    return cores
 
 
 @compiled

@@ -90,7 +90,7 @@ class Ladder:
 
     @cached_property
     def _winner(self) -> int:
-        return int(np.argmax(self._votes * [rung.enclosed for rung in self.rungs]))
+        return int(np.argmax(self._votes * np.array([rung.enclosed for rung in self.rungs]) ** 0.75))
 
     @property
     def support(self) -> float:

@@ -23,10 +23,13 @@ def count_chart(curves: Curves) -> bytes:
         axes.set_title(f"{curve.choice}, by {curve.title}", fontsize=9)
         axes.set_xlabel(curve.x_label, fontsize=8)
         axes.set_ylabel(curve.y_label, fontsize=8)
-        axes.tick_params(labelsize=8, which="both")
+        axes.tick_params(labelsize=8)
         axes.spines[["top", "right"]].set_visible(False)
         if curve.x_label == "bandwidth":
             axes.set_xscale("log")
+            axes.minorticks_off()
+            marks = curve.x[:: max(len(curve.x) // 4, 1)]
+            axes.set_xticks(marks, [f"{mark:.2g}" for mark in marks])
         (axes.yaxis if curve.x_label == "bandwidth" else axes.xaxis).set_major_locator(MaxNLocator(6, integer=True))
     return _png(figure)
 

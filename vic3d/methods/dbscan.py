@@ -23,7 +23,9 @@ def dbscan(points: np.ndarray, settings: DBSCANSettings) -> MethodResult:
     """
     distance = Distance.of(settings)
     points = distance.prepare(points)
-    count = settings.min_points or min(max(5, 2 * points.shape[1], round(np.log(len(points)))), 50)
+    # Twice the dimensions is the usual advice, but a short, wide table has not the rows for that.
+    usual = min(2 * points.shape[1], round(np.sqrt(len(points))), 50)
+    count = settings.min_points or max(5, usual, round(np.log(len(points))))
     radius = settings.radius or _proposed_radius(points, count, distance, settings.seed)
     # The hair's breadth keeps a row at exactly the radius a neighbour, however the distance is rounded.
     reach = distance.to_minkowski(radius) * (1 + 1e-12)

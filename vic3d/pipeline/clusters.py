@@ -80,7 +80,7 @@ def find_clusters(
     cut = Evidence(field_tree).cut(given) if threshold is None else Cut.at(field_tree.tree, threshold)
     cut = _reshaped(cut, edits, basins_at, field_tree)
     rows, weights = np.sum(list(readings.map(partial(_sizes, cut))), axis=0)
-    kept = weights >= (given or _smallest(weights, field_tree, automatic=threshold is None))
+    kept = weights >= (given or smallest_size(weights, field_tree, automatic=threshold is None))
     group, styles = _grouped(np.where(kept, np.arange(len(cut)), -1), cut, edits, basins_at)
 
     solids = np.flatnonzero(group >= 0)
@@ -96,7 +96,7 @@ def find_clusters(
     return Clusters(CutSolids(field_tree, cut), tuple(items), threshold)
 
 
-def _smallest(weights: np.ndarray, field_tree: FieldTree, automatic: bool) -> float:
+def smallest_size(weights: np.ndarray, field_tree: FieldTree, automatic: bool) -> float:
     """The automatic minimum size. One threshold for all leaves specks around solids, so there it grows with them."""
     rows = np.sort(weights) / field_tree.row_weight
     fewest = min(FEWEST_ROWS, field_tree.field.counts.total / field_tree.row_weight) * (1 - 1e-6)

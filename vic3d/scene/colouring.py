@@ -66,7 +66,9 @@ def _by_category(title: str, names: list[str], which: np.ndarray, order: np.ndar
     colours = [palette.colour(rank) for rank in range(min(len(names), 256))]
     entries = tuple((colours[rank], names[index]) for rank, index in enumerate(ranked[:_MOST_ENTRIES]) if counts[index])
     codes = np.append(np.argsort(ranked) % 256, -1)[which[rows]]
-    return Colouring(codes, channels(colours), Legend(title, entries, more=int(np.count_nonzero(counts)) - len(entries)))
+    return Colouring(
+        codes, channels(colours), Legend(title, entries, more=int(np.count_nonzero(counts)) - len(entries))
+    )
 
 
 def _by_number(frame: Frame, column: str, rows: np.ndarray) -> Colouring:

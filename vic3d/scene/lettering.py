@@ -62,7 +62,9 @@ def axis_labels(box: Box, near: np.ndarray, project: Callable[[np.ndarray], np.n
         depth, room = np.abs(outward) @ size, np.min((size + 6) / np.maximum(np.abs(along), 1e-9))
         places = project(edge + np.outer(box.along(axis, np.array([*marks])), step)) + outward * (6 + depth / 2)
         every = int(np.ceil(room * len(marks) / length)) or 1
-        labels += [Text(*at, text, theme.muted, 11) for at, text in list(zip(places, marks.values(), strict=True))[::every]]
+        labels += [
+            Text(*at, text, theme.muted, 11) for at, text in list(zip(places, marks.values(), strict=True))[::every]
+        ]
         angle = (np.degrees(np.arctan2(along[1], along[0])) + 100) % 180 - 100
         title = _shortened(box.axes[axis], 48)
         at = ends.mean(axis=0) + outward * (depth + 22)

@@ -40,7 +40,9 @@ class Surface:
         cells = np.floor(self.vertices / (2 * edge * np.sqrt(len(self.faces) / triangles) + 1e-9)).astype(np.int64)
         keys = cells @ np.array([1 << 32, 1 << 16, 1]) + (self.owners << 48)
         _, firsts, joined = np.unique(keys, return_index=True, return_inverse=True)
-        vertices = np.column_stack([np.bincount(joined, part) for part in self.vertices.T]) / np.bincount(joined)[:, None]
+        vertices = (
+            np.column_stack([np.bincount(joined, part) for part in self.vertices.T]) / np.bincount(joined)[:, None]
+        )
         faces = joined.astype(np.int32)[self.faces]
         whole = (faces[:, 0] != faces[:, 1]) & (faces[:, 1] != faces[:, 2]) & (faces[:, 2] != faces[:, 0])
         return Surface(vertices.astype(np.float32), faces[whole], self.owners[firsts])
