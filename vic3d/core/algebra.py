@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 
 from vic3d.core.distance import Surface
-from vic3d.core.primitives import Primitive, signed
+from vic3d.core.query_solid import Primitive, signed
 from vic3d.core.solids import JUST_OUTSIDE, Sides, Solid
 from vic3d.core.space import Bounds, Space
 from vic3d.errors import UserError

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from vic3d.core.primitives import Point, Primitive, lengths, signed
+from vic3d.core.query_solid import Point, Primitive, lengths, signed
 from vic3d.core.space import Bounds
 from vic3d.core.threads import compiled
 from vic3d.errors import UserError
