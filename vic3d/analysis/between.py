@@ -34,12 +34,15 @@ def gap(one: Solid, other: Solid) -> Gap:
     near, far = one.surface, Surface(other.mesh, one.unit) if (one.unit != other.unit).any() else other.surface
     if not (len(near.points) and len(far.points)):
         return Gap(np.inf, one.distance_unit)
-    if other.contains(near.points).any() or one.contains(far.points).any():
+    from_near, from_far = _at_least(near.points / near.unit, far.points / near.unit)
+    parted = from_near.min() > 0 and one.bounded and other.bounded
+    if not parted and (other.contains(near.points).any() or one.contains(far.points).any()):
         return Gap(0.0, one.distance_unit)
     # A search without a limit is slow from far away, so a few vertices set one first.
-    least = far.distances(near.points[:: len(near.points) // _FIRST_LOOK + 1]).min()
-    for start, end in (near, far), (far, near):
-        least = end.distances(start.points, least).min()
+    first = near.points[[from_near.argmin()]] if parted else near.points[:: len(near.points) // _FIRST_LOOK + 1]
+    least = far.distances(first).min()
+    for start, end, bound in (near, far, from_near), (far, near, from_far):
+        least = end.distances(start.points[bound < least], least).min(initial=least)
     return Gap(float(least), one.distance_unit)
 
 
@@ -48,6 +51,14 @@ def overlap(one: Solid, other: Solid) -> Overlap:
     both = _meeting(one, other)
     # The union is meshed as the intersection is, so that a solid overlaps itself wholly.
     return Overlap(both.volume, min(both.volume / (one | other).volume, 1.0) if both.volume > 0 else 0.0)
+
+
+def _at_least(near: np.ndarray, far: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """No point of either set is closer than this to the other's hull, judged along the line between their centres."""
+    line = far.mean(axis=0) - near.mean(axis=0)
+    line /= np.linalg.norm(line) or 1
+    before, beyond = near @ line, far @ line
+    return beyond.min() - before, beyond - before.max()
 
 
 def _meeting(one: Solid, other: Solid) -> Intersection:
