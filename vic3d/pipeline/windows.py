@@ -9,13 +9,10 @@ import numpy as np
 from vic3d import palette
 from vic3d.analysis.tracks import Event, Sighting, Tracker
 from vic3d.core.counts import Counts, quantum_for
-from vic3d.core.field_tree import FieldTree, usual_floor
 from vic3d.core.grid import Grid
 from vic3d.errors import UserError
-from vic3d.pipeline.chunks import Chunks, Held
-from vic3d.pipeline.clusters import Weighed, find_clusters
-from vic3d.pipeline.levels import deep_enough
 from vic3d.pipeline.model import LEFT_OUT, NOISE, Model, Result
+from vic3d.pipeline.recut import clusters_from
 from vic3d.pipeline.runner import Runner
 from vic3d.pipeline.shapes import columns_of
 from vic3d.pipeline.summary import Summary
@@ -84,20 +81,9 @@ class Windows:
             edits=(),
             children=(),
         )
-        located, kernel, row_weight = (
-            grid.locate(self.result.points[rows]),
-            step.field.kernel,
-            whole.field_tree.row_weight,
-        )
+        located = grid.locate(self.result.points[rows])
         counts = Counts.of(located, weights, quantum_for(weights.sum()))
-
-        def build(floor: float, attempt: int) -> tuple[FieldTree, Chunks[Weighed]]:
-            field_tree = FieldTree.of(grid, kernel, counts, row_weight, floor)
-            return field_tree, Held([(field_tree.read(located), weights)])
-
-        floor = usual_floor(grid, kernel, counts, row_weight)
-        field_tree, readings, threshold = deep_enough(step, floor, build, lambda weighed: weighed)
-        clusters = find_clusters(field_tree, readings, step.cut, threshold, (), lambda _: np.empty(0, int))
+        clusters = clusters_from(whole, step, grid, counts, located, weights)
         model = replace(whole, step=step, clusters=clusters, rows=len(rows), notes=(), children=())
         return Frame(interval, rows, self._labels(model, rows), model)
 
