@@ -129,7 +129,8 @@ def test_an_input_is_never_overwritten(file, tmp_path, capsys):
 
 
 def test_the_list_comes_from_the_catalogue_without_numerical_libraries():
-    code = "import sys, vic3d.cli; vic3d.cli.main(['compare', '--list', '--json']); sys.exit('numpy' in sys.modules)"listed = json.loads(subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout)
+    code = "import sys, vic3d.cli; vic3d.cli.main(['compare', '--list', '--json']); sys.exit('numpy' in sys.modules)"
+    listed = json.loads(subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout)
     assert listed["kmeans"]["distance"]["choices"] == ["euclidean", "manhattan", "cosine"]
     assert listed["em"]["covariance"]["choices"] == ["full", "tied", "diag", "spherical"]
     assert listed["fuzzy"]["fuzzifier"]["default"] == 2
