@@ -13,7 +13,7 @@ from vic3d.errors import UserError
 from vic3d.estimator import SolidClustering, as_table, is_frame
 from vic3d.pipeline import Runner
 from vic3d.pipeline.saved import load_model
-from vic3d.readers import from_frame, read
+from vic3d.readers import from_frame, read, read_alike
 from vic3d.recipe import Recipe, Source, Step
 from vic3d.storage.formats import current
 from vic3d.storage.recipes import load_recipe
@@ -117,7 +117,7 @@ def _opened(recipe: RecipeLike, table: Any) -> tuple[Recipe, Table]:
     elif not isinstance(recipe, Recipe):
         recipe = load_recipe(Path(recipe))
     if isinstance(table, str | os.PathLike):
-        recipe, table = recipe.replace(source=Source(location=os.fspath(table))), None
+        recipe, table = recipe.replace(source=read_alike(Source(location=os.fspath(table)), recipe.source)), None
     if table is not None:
         return recipe, as_table(table)
     if recipe.source is None:

@@ -1,6 +1,7 @@
 """The scikit-learn face of vic3d."""
 
 import os
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -241,6 +242,8 @@ class SolidClustering(ClusterMixin, BaseEstimator):
         """A data frame's columns are matched by name, and an array's by position."""
         check_is_fitted(self)
         table = as_table(X)
+        for difference in self.model_.read_as.differences(table.read_as) if self.model_.read_as else ():
+            warnings.warn(difference, stacklevel=3)
         named = is_frame(X) and (hasattr(self, "feature_names_in_") or set(self._columns) <= set(table.columns))
         if not named:
             fitting = [names for names in (self._columns, self.model_.columns) if len(names) == len(table.columns)]

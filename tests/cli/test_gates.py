@@ -10,10 +10,12 @@ import pandas as pd
 import pytest
 import trimesh
 
+from tests.cli.running import vic3d
 from tests.pipeline.test_windows import moving
+from tests.readers.test_fcs import written
 from tests.shapes import two_blobs
 from tests.storage.stored.make import FOLDER
-from vic3d import readers
+from vic3d import SolidClustering, load, readers, run
 from vic3d.cli import main
 
 STORED = FOLDER / "format-1"
@@ -157,3 +159,51 @@ def test_track_writes_tracks_events_and_a_recipe_that_repeats_them(tmp_path, mon
     assert main(["track", "out/track-recipe.json", "--out", "again"]) == 0
     assert "2 tracks in 4 windows, with 1 merge and 0 splits." in capsys.readouterr().out
     assert (tmp_path / "again/tracks.csv").read_text() == (tmp_path / "out/tracks.csv").read_text()
+
+
+@pytest.fixture
+def compensated(tmp_path, monkeypatch):
+    """A folder with cells.fcs, whose channels spill into each other, and its compensated clustering in fit/."""
+    monkeypatch.chdir(tmp_path)
+    events = 150 * np.sinh(two_blobs()[:, :2] / 4 + 2) @ [[1, 0.9], [0.8, 1]]
+    for name, values in {"cells": events, "scaled": np.arcsinh(events / 150)}.items():
+        content = written(values, ["FL1-A", "FL2-A"], ["CD4", "CD8"], spillover="2,FL1-A,FL2-A,1,0.9,0.8,1")
+        (tmp_path / f"{name}.fcs").write_bytes(content)
+    assert vic3d("cluster", "cells.fcs", "--compensate", "--out", "fit").code == 0
+    return list(pd.read_csv("fit/labels.csv").cluster)
+
+
+def test_a_model_or_recipe_reads_other_tables_as_its_own_was_read(compensated):
+    for command in "apply fit/model.npz cells.fcs", "cluster fit/recipe.json --data cells.fcs":
+        assert "Compensated" in vic3d(*command.split(), "--out", "out").err
+        assert list(pd.read_csv("out/labels.csv").cluster) == compensated
+    asked = vic3d("query", "fit/model.npz", "cells.fcs", "cluster(0)", "--out", "rows.csv", "--json")
+    assert asked.json["selected"] == compensated.count(0)
+    assert list(run("fit/recipe.json", "cells.fcs").labels_) == compensated
+
+
+def test_values_of_another_kind_than_the_models_are_pointed_out(compensated):
+    plain = vic3d("apply", "fit/model.npz", "cells.fcs", "--no-compensate", "--out", "out")
+    assert "this table's is uncompensated" in plain.err
+    assert list(pd.read_csv("out/labels.csv").cluster) != compensated
+    assert "is transformed" in vic3d("apply", "fit/model.npz", "scaled.fcs", "--no-compensate", "--out", "out").err
+    assert "compensated already" in vic3d("apply", "fit/model.npz", "fit/labels.csv", "--out", "out").err
+    SolidClustering().fit(readers.read_table("cells.fcs", compensate=True)).save("python.npz")
+    with pytest.warns(UserWarning, match="uncompensated"):
+        load("python.npz").predict(readers.read_table("cells.fcs"))
+
+
+def test_a_recipes_queries_are_written_with_its_clusters(tmp_path):
+    recipe = json.loads((STORED / "recipe.json").read_text())
+    recipe["queries"] += [
+        {"name": "../gone", "expression": "cluster(9)"},
+        {"name": "../b", "expression": "~cluster(0)"},
+    ]
+    (path := tmp_path / "asked.json").write_text(json.dumps(recipe))
+    done = vic3d("cluster", path, "--data", STORED / "rows.csv", "--out", tmp_path / "out")
+    assert re.search("'../gone' are not written.*no cluster 9", done.err)
+    early, other = sorted((tmp_path / "out/queries").iterdir(), key=lambda file: "twins" not in file.name)
+    assert len(pd.read_csv(other)) == pd.read_csv(tmp_path / "out/labels.csv").cluster.dropna().ne(0).sum()
+    assert vic3d("query", path, STORED / "rows.csv", "early twins", "--out", tmp_path / "early.csv").code == 0
+    assert early.read_text() == (tmp_path / "early.csv").read_text()
+    assert f"queries/{early.name}" in vic3d("cluster", STORED / "rows.csv", "--out", tmp_path / "out").err

@@ -55,7 +55,7 @@ def test_the_first_sheet_with_numbers_is_taken_and_the_others_named(tmp_path):
     assert sheets(source) == ["Cover", "Empty", "Points", "More"]
     assert read(source).notes[0] == "Sheet 'Points' is read. --sheet chooses another: 'Cover', 'Empty', 'More'."
     assert len(read(source.replace(sheet="more"))) == len(read(source.replace(sheet="4"))) == 4
-    with pytest.raises(UserError, match=r"no sheet 'Other'.*'Points'"):
+    with pytest.raises(UserError, match=r"no sheet 'Other'.*Points"):
         read(source.replace(sheet="Other"))
     with pytest.raises(UserError, match="nothing on sheet 'Empty'"):
         read(source.replace(sheet="Empty"))

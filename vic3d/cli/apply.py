@@ -43,6 +43,7 @@ def apply(
         given = [source.source(file) for file in dict.fromkeys(files)]
         destination = Destination(folder, [values.path(model), *(path for one in given for path in files_read(one))])
         sources = given if joined else [inner for one in given for inner in _tables_in(one)]
+        sources = [source.source(one.location, gate.read_as) for one in sources]
         outcomes, more = apply_to_all(gate, sources, destination, formats, progress)
     done = [outcome for outcome in outcomes if outcome.tally]
     notes += _notes(done) + more

@@ -47,7 +47,7 @@ def open_job(file: str, source: SourceOptions, step: StepOptions, progress: Prog
         raise UserError("--data names the table for a recipe, so FILE must be a recipe (a .json file).")
     recipe = load_recipe(recipe_file) if recipe_file else Recipe()
     if recipe_file is None or data is not None:
-        origin, made_on = source.source(file if data is None else data), None
+        origin, made_on = source.source(file if data is None else data, recipe.source), None
     elif recipe.source:
         origin, made_on = source.applied(recipe.source), recipe.fingerprint
     else:

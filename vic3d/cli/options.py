@@ -12,7 +12,7 @@ from cyclopts import Group, Parameter
 from vic3d.cli import values
 from vic3d.errors import UserError
 from vic3d.export.options import ExportOptions, LabelFormat, MeshFormat
-from vic3d.recipe import CutSettings, FieldSettings, ProjectionSettings, Source, Step
+from vic3d.recipe import CutSettings, FieldSettings, ProjectionSettings, ReadAs, Source, Step
 from vic3d.recipe.base import Settings
 from vic3d.recipe.steps import Assign, KernelName, ProjectionName, Scale
 
@@ -64,13 +64,18 @@ class SourceOptions:
     day_first: Annotated[
         bool | None, flag(READING, "Whether 01/02/2024 is in February.", negative="--no-day-first")
     ] = None
-    compensate: Annotated[bool | None, flag(READING, "Apply an FCS file's spillover matrix.")] = None
+    compensate: Annotated[
+        bool | None, flag(READING, "Whether to apply an FCS file's spillover matrix.", negative="--no-compensate")
+    ] = None
 
     def applied(self, source: Source) -> Source:
         return source.replace(**_given(**asdict(self)))
 
-    def source(self, location: str) -> Source:
-        return self.applied(Source.of(location=location))
+    def source(self, location: str, like: ReadAs | Source | None = None) -> Source:
+        """`like` is how a model's or a recipe's own table was read, which holds for the options that are not given."""
+        from vic3d.readers import read_alike
+
+        return self.applied(read_alike(Source.of(location=location), like))
 
 
 @Parameter(name="*")

@@ -22,7 +22,7 @@ from vic3d.cli.options import (
 from vic3d.cli.printing import print_json, print_line, print_notes, print_table, print_written
 from vic3d.cli.progress import Progress
 from vic3d.errors import UserError
-from vic3d.export.wording import percent
+from vic3d.export.wording import notes_on_reading, percent
 from vic3d.recipe import Query
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def query(
             first = next(results)
             interval = interval_of(first.table, time, start, stop) if time else asked.interval
             selected, rows, more = write_selected(chain([first], results), solid, interval, draft / path.name)
-    notes = [*first.table.notes, *notes, *notes_on(solid, bool(formats or measures)), *more]
+    notes = [*notes_on_reading(gate, first.table), *notes, *notes_on(solid, bool(formats or measures)), *more]
     files = [path.parent / name for name in names]
     print_notes(notes)
     if json:
@@ -99,7 +99,7 @@ def _open(
 
     if not is_recipe(model):
         gate, notes = open_model(model, progress, all_rows)
-        return gate, map(gate.apply, stream(source.source(file))), Query(expression=expression), notes
+        return gate, map(gate.apply, stream(source.source(file, gate.read_as))), Query(expression=expression), notes
     if all_rows:
         raise UserError("--all-rows is for a model. A recipe is run with its own filter.")
     job = open_job(model, source, NO_STEP_OPTIONS, progress, file)

@@ -55,7 +55,7 @@ def shapes(
         tables = {"shapes": found.measures()} | ({"like": found.like(_solid(first, like), size)} if like else {})
         if origin:
             progress("Finding the rows of each formula")
-            result = first.apply(read(origin))
+            result = first.apply(read(source.source(origin.location, first.read_as)))
             formulas = [formula_of(result, number) for number in range(len(first.leaves))]
         if destination:
             progress("Comparing the solids")

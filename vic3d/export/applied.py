@@ -13,6 +13,7 @@ from vic3d.export.folder import write_labels
 from vic3d.export.labels import free_names
 from vic3d.export.mesh_formats import slug
 from vic3d.export.tally import Tally
+from vic3d.export.wording import notes_on_reading
 from vic3d.pipeline import NOISE, Model, Result
 from vic3d.pipeline.shapes import columns_of
 from vic3d.pipeline.summary import Summary
@@ -93,7 +94,7 @@ def _apply(
     def results() -> Iterator[Result]:
         for chunk in stream(source):
             report()
-            read_notes.update(dict.fromkeys(chunk.notes))
+            read_notes.update(dict.fromkeys(notes_on_reading(model, chunk)))
             yield model.apply(chunk)
 
     with destination.drafts() as draft:

@@ -15,9 +15,9 @@ from vic3d.errors import UserError
 from vic3d.export.labels import free_names, label_columns
 from vic3d.palette import NOISE as NOISE_COLOUR
 from vic3d.pipeline import Result
-from vic3d.readers.arrays import to_floats
 from vic3d.readers.formats import format_of
 from vic3d.recipe import Source
+from vic3d.table import to_floats
 
 _LAS_TYPES = {"cluster": np.int32, "nearest_cluster": np.int32, "density": np.float64}
 COPIED_FORMATS = {"las": ".las", "laz": ".las", "h5ad": ".h5ad"}

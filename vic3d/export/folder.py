@@ -24,7 +24,7 @@ from vic3d.table import Table
 if TYPE_CHECKING:
     from vic3d.export.report import Section
 
-RECIPE, PICTURE = "recipe.json", "picture.png"
+RECIPE, PICTURE, QUERIES = "recipe.json", "picture.png", "queries"
 _USUAL = ExportOptions()
 _EVERYTHING = ExportOptions(
     labels=get_args(LabelFormat), mesh=get_args(MeshFormat), field=True, image=True, report=True
@@ -64,6 +64,12 @@ def export_folder(
     with destination.drafts() as draft:
         report("Writing the labels")
         tally, notes = write_labels(chunks or (lambda: [result]), recipe.source, draft, options.labels)
+        if recipe.queries:
+            from vic3d.export.solids import write_queries
+
+            report("Writing the queries' rows")
+            formats = [form for form in options.labels if form in TABLE_WRITERS] or ["csv"]
+            notes += write_queries(recipe.queries, result, chunks or (lambda: [result]), draft / QUERIES, formats[0])
         report("Measuring the clusters")
         summary = summarise(result, options.stability) | {"rows": tally.sizes}
         notes += write_columns(summary, draft / "clusters.csv")
@@ -83,7 +89,7 @@ def export_folder(
             report("Writing the report")
             write_report(result, recipe, draft / "report.html", summary=summary, tally=tally, sections=sections)
         files = [folder / file.relative_to(draft) for file in files_in(draft)]
-    notes += _clear_up(destination, set(earlier) - set(files), options)
+    notes += _clear_up(destination, set(earlier) - set(files), options, files)
     if options.image:
         # Last, because rendering is the one step that a machine may be unable to do.
         from vic3d.export.pictures import save_picture
@@ -158,10 +164,12 @@ def file_names(options: ExportOptions) -> list[str]:
     ]
 
 
-def _clear_up(destination: Destination, stale: set[Path], options: ExportOptions) -> list[str]:
+def _clear_up(destination: Destination, stale: set[Path], options: ExportOptions, written: list[Path]) -> list[str]:
     """Remove the meshes of clusters that may be gone. An earlier run's other files may be wanted, so they are named."""
     destination.remove(stale)
     unasked = [destination.folder / name for name in file_names(_EVERYTHING) if name not in file_names(options)]
-    left = [path.name for path in unasked if path.exists() and not destination.is_input(path)]
+    unasked += sorted(set(destination.folder.glob(f"{QUERIES}/*")) - set(written))
+    found = (path for path in unasked if path.exists() and not destination.is_input(path))
+    left = [path.relative_to(destination.folder).as_posix() for path in found]
     notes = [f"The meshes of an earlier run are removed from {destination.folder / 'solids'}."] if stale else []
     return notes + ([f"Already in the folder, and not of this result: {', '.join(left)}."] if left else [])

@@ -1,6 +1,6 @@
 """Files of single solids: the rows that one selects, its mesh and measures, and the clusters' formulas."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +11,14 @@ from vic3d.core.solids import Solid
 from vic3d.errors import UserError
 from vic3d.export.csv_text import write_columns, write_csv
 from vic3d.export.labels import free_names
-from vic3d.export.mesh_formats import MESH_WRITERS
+from vic3d.export.mesh_formats import MESH_WRITERS, slug
 from vic3d.export.parts import Part, Space
 from vic3d.export.tables import TABLE_WRITERS
 from vic3d.pipeline import Model, Result
 from vic3d.pipeline.formulas import Formula
-from vic3d.pipeline.queries import Gates, Selector
+from vic3d.pipeline.queries import Gates, Selector, step_asked
 from vic3d.readers.stored import numpy_table
-from vic3d.recipe import Interval
+from vic3d.recipe import Interval, Query
 from vic3d.table import Table
 
 
@@ -44,6 +44,24 @@ def write_selected(
 
     notes = TABLE_WRITERS[table_format(path)](chosen(), path)
     return selected, total, notes
+
+
+def write_queries(
+    queries: Sequence[Query], result: Result, chunks: Callable[[], Iterable[Result]], folder: Path, form: str
+) -> list[str]:
+    """Write the rows of each of a recipe's queries, under its name. One that no longer has a meaning gets a note."""
+    folder.mkdir()
+    notes: list[str] = []
+    for query, name in zip(queries, free_names((slug(query.name) for query in queries), ()), strict=True):
+        try:
+            solid = Gates((step := step_asked(query, result)).model).solid(query.expression)
+            Selector(step.model.apply(step.table.take(np.arange(0)))).rows(solid, query.interval)
+        except UserError as error:
+            notes.append(f"The rows of the query {query.name!r} are not written. {error}")
+            continue
+        steps = (step_asked(query, chunk) for chunk in chunks())
+        notes += write_selected(steps, solid, query.interval, folder / f"{name}.{form}")[2]
+    return notes
 
 
 def measures_of(solid: Solid) -> dict[str, str | float | int]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from vic3d.pipeline import Model
+    from vic3d.table import Table
 
 
 def figure(value: float) -> str:
@@ -41,4 +42,16 @@ def notes_of(model: "Model") -> list[str]:
             notes += [f"Within {model.path_name(taken)}: {note}" for note in notes_of(child)]
         else:
             notes.append("A drill-down is skipped, since the cluster that it was made in is not there.")
+    return notes
+
+
+def notes_on_reading(model: "Model", table: "Table") -> list[str]:
+    """How a table was read for a model, and how that may differ from the way in which the model's own was."""
+    if (own := model.read_as) is None:
+        return list(table.notes)
+    notes = [*table.notes, *own.differences(table.read_as)]
+    if own.compensate and table.read_as.compensate is None:
+        notes.append("The model was fitted on compensated values, so this table's are taken to be compensated already.")
+    if own.decimal and own.decimal == table.read_as.decimal:
+        notes.append(f"The decimal mark is {own.decimal!r}, as in the model's table; --decimal says otherwise.")
     return notes

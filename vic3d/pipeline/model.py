@@ -13,7 +13,7 @@ from vic3d.core.solids import ClusterSolid
 from vic3d.errors import UserError
 from vic3d.pipeline.clusters import Cluster, Clusters
 from vic3d.pipeline.inputs import Input, Rows, rows_of, values_at
-from vic3d.recipe import Place, Step, StepPath
+from vic3d.recipe import Place, ReadAs, Step, StepPath
 from vic3d.table import Table
 
 NOISE, LEFT_OUT = -1, -2
@@ -46,6 +46,8 @@ class Model:
     notes: tuple[str, ...] = ()
     children: tuple["Model | None", ...] = ()
     """One for each of the step's children; None where the clusters that it drills into are not there."""
+    read_as: ReadAs | None = None
+    """How the table that it was fitted on was read."""
 
     @property
     def field_tree(self) -> FieldTree:

@@ -55,6 +55,7 @@ class Runner:
         columns = memo.get("columns", (handed, step.selection.where, _choosing(step)), choose)
         stages = self._stages[path] = Stages(step, handed, columns, memo, self.report)
         model, work = stages.fit()
+        model = replace(model, read_as=self.table.read_as)
         result = _result(model, next(iter(work))) if self.whole else model.apply(self.table, among)
         if not step.children:
             return result

@@ -21,7 +21,7 @@ from vic3d.errors import UserError
 from vic3d.pipeline.clusters import Cluster, Clusters
 from vic3d.pipeline.inputs import Input
 from vic3d.pipeline.model import Model
-from vic3d.recipe import Step
+from vic3d.recipe import ReadAs, Step
 from vic3d.recipe.base import Settings
 from vic3d.storage.archives import load_archive, save_archive
 
@@ -30,6 +30,7 @@ _COUNTS = {"positions": np.int32, "starts": np.int64, "codes": np.uint16, "amoun
 
 class _Header(Settings):
     step: Step
+    read_as: ReadAs | None
     inputs: tuple[Input, ...]
     reasons: dict[str, str]
     rows: int
@@ -59,8 +60,9 @@ def save_model(model: Model, path: Path) -> None:
 def load_model(path: Path) -> Model:
     header, arrays = load_archive(path)
     try:
-        return _unpack(_Header.of(**header), "root", arrays)
-    except (ValueError, KeyError, FieldTooLargeError) as error:
+        with np.errstate(over="raise", divide="raise", invalid="raise"):
+            return _unpack(_Header.of(**header), "root", arrays)
+    except (ValueError, KeyError, ArithmeticError, FieldTooLargeError) as error:
         raise UserError(f"{path} is damaged: {error}") from None
 
 
@@ -71,6 +73,7 @@ def _pack(model: Model, key: str, arrays: dict[str, np.ndarray]) -> _Header:
     arrays |= {f"{key}.{name}": part for name, part in zip(_COUNTS, parts, strict=True)}
     return _Header(
         step=model.step,
+        read_as=model.read_as,
         inputs=model.inputs,
         reasons=dict(model.reasons),
         rows=model.rows,
@@ -112,7 +115,8 @@ def _unpack(header: _Header, key: str, arrays: dict[str, np.ndarray]) -> Model:
     children = tuple(
         _unpack(child, f"{key}.{index}", arrays) if child else None for index, child in enumerate(header.children)
     )
-    return Model(header.step, header.inputs, header.reasons, projection, clusters, header.rows, header.notes, children)
+    about = header.rows, header.notes, children, header.read_as
+    return Model(header.step, header.inputs, header.reasons, projection, clusters, *about)
 
 
 def _counts(*parts: np.ndarray, dimensions: int, quantum: float) -> Counts:
@@ -124,6 +128,9 @@ def _counts(*parts: np.ndarray, dimensions: int, quantum: float) -> Counts:
     nodes, flat = np.array(np.unravel_index(codes, (PITCH,) * 3)), 3 - dimensions
     _require((nodes <= SIDE).all() and not nodes[:flat].any() and not positions[:, :flat].any(), "its nodes")
     _require(amounts.shape == codes.shape and (amounts >= 0).all(), "its counts")
+    _require(0 < amounts.sum(dtype=float) < 2.0**63, "its counts")
+    _require((np.abs(positions, dtype=np.int64) < 2**31 - 3).all(), "its bricks")
+    _require(len(np.unique(positions, axis=0)) == len(positions), "its bricks")
     return Counts(Bricks(np.ascontiguousarray(positions), dimensions), starts, codes, amounts, quantum)
 
 

@@ -2,7 +2,18 @@
 
 from vic3d.readers.formats import FORMATS, SUFFIXES
 from vic3d.readers.frames import from_frame, to_frame
-from vic3d.readers.sources import estimate_rows, pieces, read, read_table, read_text, sheets, stream, streamable, tables
+from vic3d.readers.sources import (
+    estimate_rows,
+    pieces,
+    read,
+    read_alike,
+    read_table,
+    read_text,
+    sheets,
+    stream,
+    streamable,
+    tables,
+)
 
 __all__ = [
     "FORMATS",
@@ -11,6 +22,7 @@ __all__ = [
     "from_frame",
     "pieces",
     "read",
+    "read_alike",
     "read_table",
     "read_text",
     "sheets",

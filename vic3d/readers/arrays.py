@@ -29,14 +29,6 @@ def from_texts(texts: Iterable[str]) -> pa.Array:
     return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers).cast(pa.string())
 
 
-def to_floats(column: Column) -> np.ndarray:
-    """A column of numbers as float64, NaN where missing."""
-    floats = pc.fill_null(column.cast(pa.float64(), safe=False), from_numpy(np.array([np.nan]))[0])
-    if isinstance(floats, pa.ChunkedArray):
-        return np.concatenate([np.empty(0), *(to_floats(chunk) for chunk in floats.chunks)])
-    return np.frombuffer(floats.buffers()[1] or b"", np.float64, len(floats), 8 * floats.offset)
-
-
 def blank_out(column: Column, where: Column) -> Column:
     """The column with nulls in the rows marked."""
     return pc.if_else(where, pa.nulls(1, column.type)[0], column) if pc.any(where).as_py() else column

@@ -13,10 +13,10 @@ import pyarrow as pa
 
 from vic3d.errors import UserError
 from vic3d.readers.limits import check_size
-from vic3d.readers.names import listed, pick
+from vic3d.readers.names import listed
 from vic3d.readers.stored import object_column, stored_table, with_text_parsed
 from vic3d.recipe.source import Source
-from vic3d.table import Table
+from vic3d.table import Table, pick
 
 PASSWORD_VARIABLE = "VIC3D_DATABASE_PASSWORD"
 

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from vic3d.readers.arrays import blank_out, from_numpy, from_texts, to_floats
+from vic3d.readers.arrays import blank_out, from_numpy, from_texts
+from vic3d.table import to_floats
 
 TIMESTAMP = pa.timestamp("us")
 

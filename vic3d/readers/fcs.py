@@ -11,7 +11,7 @@ import numpy as np
 from vic3d.errors import UserError
 from vic3d.readers.limits import check_size
 from vic3d.readers.stored import numpy_table
-from vic3d.recipe.source import Source
+from vic3d.recipe.source import ReadAs, Source
 from vic3d.recipe.steps import Transform
 from vic3d.table import Table
 
@@ -66,6 +66,7 @@ def read(path: Path, source: Source) -> Table:
         notes=tuple(notes),
         preferred=tuple(names[index] for index in _preferred(channels, markers, fluorescent)),
         transforms={names[index]: Transform(kind="asinh", cofactor=cofactor or 1) for index in linear},
+        read_as=ReadAs(compensate=source.compensate, raw=bool(linear)),
     )
 
 

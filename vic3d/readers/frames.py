@@ -1,12 +1,13 @@
 """To and from pandas."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from vic3d.readers.arrays import from_numpy, from_texts
 from vic3d.readers.stored import object_column, stored_table, with_text_parsed
-from vic3d.recipe.source import Source
+from vic3d.recipe.source import ReadAs, Source
 from vic3d.table import Table
 
 if TYPE_CHECKING:
@@ -15,14 +16,17 @@ if TYPE_CHECKING:
 
 def to_frame(table: Table) -> "pd.DataFrame":
     """A table's values. As usual in pandas, an integer column with missing values becomes one of floats."""
-    return table.values.to_pandas()
+    frame = table.values.to_pandas()
+    frame.attrs = {"notes": list(table.notes), "read_as": table.read_as.model_dump(exclude_none=True)}
+    return frame
 
 
 def from_frame(frame: "pd.DataFrame") -> Table:
     """The table of any data frame, without its index. Contiguous float64 columns are not copied."""
     columns = [_column(series) for _, series in frame.items()]
     names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
-    return with_text_parsed(stored_table(pa.Table.from_arrays(columns, names)), Source(location="data frame"))
+    table = with_text_parsed(stored_table(pa.Table.from_arrays(columns, names)), Source(location="data frame"))
+    return replace(table, read_as=ReadAs.of(**frame.attrs.get("read_as", {})))
 
 
 def _column(series: "pd.Series") -> pa.Array:

@@ -11,11 +11,11 @@ import pyarrow as pa
 from vic3d.errors import UserError
 from vic3d.readers.arrays import blank_out, from_numpy
 from vic3d.readers.limits import check_size
-from vic3d.readers.names import listed, pick
+from vic3d.readers.names import listed
 from vic3d.readers.npy import array_columns
 from vic3d.readers.stored import numpy_column, stored_table
 from vic3d.recipe.source import Source
-from vic3d.table import Table
+from vic3d.table import Table, pick
 
 _FEW_VARIABLES = 100
 """A matrix X this narrow is a panel of markers, and is read unasked. So many of an embedding's components are too."""

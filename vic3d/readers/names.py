@@ -1,9 +1,7 @@
 """Column names, and lists of names in messages."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
-
-from vic3d.errors import UserError
+from collections.abc import Iterable
 
 PANDAS_INDEX = "__index_level_0__"
 
@@ -33,13 +31,3 @@ def listed(names: Iterable[str], most: int = 8) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def pick(wanted: str, names: Sequence[str], noun: str) -> str:
-    """The sheet, table or array that the user means, whatever the case where that is unambiguous."""
-    alike = [name for name in names if name.strip().casefold() == wanted.strip().casefold()]
-    if wanted in names:
-        return wanted
-    if len(alike) == 1:
-        return alike[0]
-    raise UserError(f"There is no {noun} {wanted!r}. Choose from: {listed(names, 40)}.")

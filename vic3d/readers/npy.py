@@ -8,10 +8,10 @@ import numpy as np
 
 from vic3d.errors import UserError
 from vic3d.readers.limits import check_size
-from vic3d.readers.names import listed, pick
+from vic3d.readers.names import listed
 from vic3d.readers.stored import numpy_table
 from vic3d.recipe.source import Source
-from vic3d.table import Table
+from vic3d.table import Table, pick
 
 
 def read(path: Path, source: Source) -> Table:

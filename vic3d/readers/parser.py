@@ -10,7 +10,7 @@ from vic3d.errors import UserError
 from vic3d.readers.columns import TextColumn, column_for, sample_of
 from vic3d.readers.names import unique_names
 from vic3d.readers.numbers import NumberStyle
-from vic3d.recipe.source import Source
+from vic3d.recipe.source import ReadAs, Source
 from vic3d.table import Table
 
 BLOCK_ROWS = 250_000
@@ -49,7 +49,9 @@ class Parser:
         notes = [*notes, *self._notes]
         for name, index in zip(names, kept, strict=True):
             notes += (self._columns[index] or TextColumn()).notes(name)
-        return Table(cells.select(kept).rename_columns(names), pa.Table.from_arrays(columns, names), tuple(notes))
+        read_as = ReadAs(decimal=self._source.decimal, day_first=self._source.day_first)
+        cells = cells.select(kept).rename_columns(names)
+        return Table(cells, pa.Table.from_arrays(columns, names), tuple(notes), read_as=read_as)
 
     def _guess_kinds(self, cells: pa.Table) -> None:
         samples = {index: sample_of(cells[index]) for index, column in enumerate(self._columns) if column is None}

@@ -16,10 +16,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vic3d.errors import UserError
-from vic3d.readers import chunked, database, delimited, workbook
+from vic3d.readers import chunked, columnar, database, delimited, workbook
 from vic3d.readers.formats import PARQUET, SQLITE, TEXT, WORKBOOK, Format, format_of
 from vic3d.readers.frames import to_frame
-from vic3d.recipe.source import Source
+from vic3d.readers.parser import parse
+from vic3d.readers.stored import stored_table
+from vic3d.recipe.source import ReadAs, Source
 from vic3d.table import Table
 
 if TYPE_CHECKING:
@@ -41,10 +43,19 @@ def read_table(location: str | os.PathLike[str], **options: Any) -> "pd.DataFram
     The options, each worked out when left out, are `sheet`, `table`, `sql`, `separator`, `decimal`, `header`,
     `encoding`, `day_first` and `compensate`. The frame's `attrs["notes"]` say how the table was read.
     """
-    table = read(Source.of(location=os.fspath(location), **options))
-    frame = to_frame(table)
-    frame.attrs["notes"] = list(table.notes)
-    return frame
+    return to_frame(read(Source.of(location=os.fspath(location), **options)))
+
+
+def read_alike(source: Source, earlier: ReadAs | Source | None) -> Source:
+    """The source with the options that made an earlier table's values, where its format has them."""
+    if earlier is None:
+        return source
+    try:
+        form = source_format(source)
+    except UserError:  # Reading it will say what is wrong.
+        return source
+    compensate = bool(earlier.compensate and form and "compensate" in form.options)
+    return source.replace(decimal=earlier.decimal, day_first=earlier.day_first, compensate=compensate)
 
 
 def read_text(text: str, source: Source | None = None) -> Table:
@@ -53,6 +64,16 @@ def read_text(text: str, source: Source | None = None) -> Table:
         raise UserError("There is no text to read. Copy the cells of a table first.")
     source = (source or Source(location="text")).replace(encoding="utf-8")
     return delimited.read(io.BytesIO(text.encode(errors="replace")), source)
+
+
+def read_start(source: Source, rows: int = 2000) -> Table:
+    """The first rows of a `streamable` source, at once. Their types may not hold for the rows that follow."""
+    with _reading(source) as (path, form):
+        files = chunked.files_of(path)
+        if form is PARQUET:
+            return stored_table(next(columnar.parquet_chunks(files, path))[:rows])
+        text = delimited.DelimitedText(files[0], source)
+        return parse(next(text.chunks())[:rows], source, text.notes, text.separator)
 
 
 def stream(source: Source, rows: int = 1_000_000) -> Iterator[Table]:
@@ -72,7 +93,7 @@ def stream(source: Source, rows: int = 1_000_000) -> Iterator[Table]:
 
 def pieces(source: Source, rows: int = 1_000_000) -> Iterator[Callable[[], Table]]:
     """The chunks of `stream` as functions for other processes to call. Parquet is read there; the rest is sent."""
-    if _format(source) is not PARQUET:
+    if source_format(source) is not PARQUET:
         yield from (partial(replace, chunk) for chunk in stream(source, rows))
         return
     with _reading(source) as (path, _):
@@ -81,7 +102,7 @@ def pieces(source: Source, rows: int = 1_000_000) -> Iterator[Callable[[], Table
 
 def streamable(source: Source) -> bool:
     """Whether the source is delimited text or Parquet, as a file or a folder."""
-    return _format(source) in (TEXT, PARQUET)
+    return source_format(source) in (TEXT, PARQUET)
 
 
 def estimate_rows(source: Source) -> int | None:
@@ -94,7 +115,7 @@ def estimate_rows(source: Source) -> int | None:
 
 def sheets(source: Source) -> list[str]:
     """The names of a workbook's sheets; none for any other source."""
-    if _format(source) is not WORKBOOK:
+    if source_format(source) is not WORKBOOK:
         return []
     with _reading(source) as (path, _):
         return workbook.sheet_names(path)
@@ -104,13 +125,14 @@ def tables(source: Source) -> list[str]:
     """The names of a database's tables and views; none for any other source."""
     if source.is_url:
         return database.table_names(source)
-    if _format(source) is not SQLITE:
+    if source_format(source) is not SQLITE:
         return []
     with _reading(source) as (path, _):
         return database.table_names(path)
 
 
-def _format(source: Source) -> Format | None:
+def source_format(source: Source) -> Format | None:
+    """None for a database's URL."""
     if source.is_url:
         return None
     with _reading(source) as (_, form):

@@ -44,7 +44,9 @@ def with_text_parsed(table: Table, source: Source) -> Table:
         return table
     parsed = parse(table.values.select(texts), source, table.notes, separator=",")
     values = [(parsed if name in texts else table).values[name] for name in table.columns]
-    return replace(table, values=pa.Table.from_arrays(values, table.columns), notes=parsed.notes)
+    return replace(
+        table, values=pa.Table.from_arrays(values, table.columns), notes=parsed.notes, read_as=parsed.read_as
+    )
 
 
 def numpy_column(values: np.ndarray) -> pa.Array:

@@ -16,10 +16,10 @@ from vic3d.readers.arrays import from_numpy, from_texts
 from vic3d.readers.columns import LARGEST_EXACT
 from vic3d.readers.layout import HEAD_ROWS, TAIL_ROWS, find_layout, footer_length, footer_note
 from vic3d.readers.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS
-from vic3d.readers.names import listed, pick
+from vic3d.readers.names import listed
 from vic3d.readers.stored import stored_table, with_text_parsed
 from vic3d.recipe.source import Source
-from vic3d.table import Table
+from vic3d.table import Table, pick
 
 
 def read(path: Path, source: Source) -> Table:

@@ -2,7 +2,7 @@
 
 from vic3d.recipe.edits import Discard, Edit, Level, Merge, Place, Split, Style
 from vic3d.recipe.queries import Query, Timeline
-from vic3d.recipe.source import Source
+from vic3d.recipe.source import ReadAs, Source
 from vic3d.recipe.steps import CutSettings, FieldSettings, Interval, ProjectionSettings, Selection, Step, Transform
 from vic3d.recipe.whole import Recipe, StepPath
 
@@ -17,6 +17,7 @@ __all__ = [
     "Place",
     "ProjectionSettings",
     "Query",
+    "ReadAs",
     "Recipe",
     "Selection",
     "Source",

@@ -66,3 +66,24 @@ class Source(Settings):
 
     def __repr_args__(self) -> Iterator[tuple[str, Any]]:
         return iter(dict(self.without_secrets()).items())
+
+
+class ReadAs(Settings):
+    """What made a table's values of its cells. A model keeps it, so that other tables are read alike."""
+
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
+    compensate: bool | None = None
+    """None unless the values are from an FCS file, as is `raw`."""
+    raw: bool | None = None
+    """Whether the fluorescence is as it was measured, and not yet transformed."""
+
+    def differences(self, other: "ReadAs") -> list[str]:
+        """Why a model of values that were read in this way may not suit those read in another."""
+        words = {"compensate": ("uncompensated", "compensated"), "raw": ("transformed", "raw")}
+        return [
+            f"The model was fitted on {names[own]} fluorescence and this table's is {names[theirs]}, "
+            "so its labels may be wrong."
+            for name, names in words.items()
+            if {own := getattr(self, name), theirs := getattr(other, name)} == {True, False}
+        ]

@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,6 @@ def load_archive(path: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         header = json.loads(arrays.pop("header").tobytes()) if "header" in arrays else None
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror or error}.") from None
-    except (zipfile.BadZipFile, ValueError, EOFError, MemoryError, NotImplementedError, AttributeError) as error:
+    except (zipfile.BadZipFile, ValueError, EOFError, MemoryError, RuntimeError, AttributeError, zlib.error) as error:
         raise UserError(f"{path} is not a vic3d model, or is damaged: {error}.") from None
     return current(header, "model", path), arrays
