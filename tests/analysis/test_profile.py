@@ -59,7 +59,8 @@ def test_a_box_is_found_in_round_numbers_and_runs_as_a_filter(names):
     profile = Profile.of(labels, columns.items())
     rule = rule_for(profile, 0)
     assert measured(rule, columns, labels, 0) == (rule.precision, rule.recall) == (1, 1)
-    assert rule.text.replace("`", "") == f"{names[0]} between 2 and 4.5 and {names[1]} >= 7".replace("`", "")
+    bare = rule.text.replace("`", "").replace('"', "")
+    assert bare == f"{names[0]} between 2 and 4.5 and {names[1]} >= 7".replace("`", "")
     assert "and 4.5" not in rule_for(profile, 0, columns=names[1:]).text
 
 

@@ -104,9 +104,16 @@ class _Search:
         return {name: bounds for name, bounds in box.items() if np.isfinite(bounds).any()}
 
 
+def spelt(column: str) -> str:
+    """A column's name as a filter has it."""
+    if re.fullmatch(r"[^\W\d]\w*", column) and column.lower() not in ("not", "and", "or", "between"):
+        return column
+    quote = next((quote for quote in "`\"'" if quote not in column), "`")
+    return quote + column + quote
+
+
 def _condition(column: str, low: float, high: float) -> str:
-    if not re.fullmatch(r"[^\W\d]\w*", column) or column.lower() in ("not", "and", "or"):
-        column = f"`{column}`"
+    column = spelt(column)
     least, greatest = (repr(bound).removesuffix(".0") for bound in (low, high))
     if np.isfinite(low) and np.isfinite(high):
         return f"{column} == {least}" if low == high else f"{column} between {least} and {greatest}"

@@ -1,5 +1,6 @@
 """A result's profile: which of its table's columns may tell its clusters apart."""
 
+import numpy as np
 import pyarrow.compute as pc
 
 from vic3d.analysis.profile import Profile
@@ -11,8 +12,8 @@ from vic3d.pipeline.where import texts_of
 MOST_COLUMNS = 300
 
 
-def profile_of(result: Result) -> Profile:
-    """Of the final labels, in the clustered columns and the table's others, but for those that only number the rows."""
+def profile_of(result: Result, labels: np.ndarray | None = None) -> Profile:
+    """Of some labels or the final ones, in the clustered columns and all others that do not only number the rows."""
     table, model = result.table, result.model
     used = list(map(table.find, model.columns))
     others = [
@@ -28,7 +29,7 @@ def profile_of(result: Result) -> Profile:
         if table.kind(name) == "text" and pc.count_distinct(table.values[name]).as_py() <= MOST_CATEGORIES
     ]
     return Profile.of(
-        result.labels,
+        result.labels if labels is None else labels,
         ((name, table.numbers(name)) for name in numbers),
         ((name, *texts_of(table, name)) for name in texts),
         result.rows.weights,

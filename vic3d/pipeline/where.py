@@ -6,7 +6,7 @@
     comparison = [value sign] column (sign value | ["not"] "in" "(" values ")" | "between" value "and" value
                  | "is" ["not"] "missing")
 
-A row with a missing value fails every comparison on it, negated or not.
+A row with a missing value fails every comparison on it, negated or not. Within a quoted value, its quote is doubled.
 """
 
 import operator
@@ -33,7 +33,7 @@ _SIGNS: dict[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
 }
 _SIGN = "|".join(_SIGNS)
-_QUOTED = r""""[^"]*"|'[^']*'|`[^`]*`"""
+QUOTED = r""""(?:[^"]|"")*"|'(?:[^']|'')*'|`[^`]*`"""
 _WORD = r"[^\s()\[\],<>=!&|\"'`]+"
 _END = r"(?![^\s()\[\],<>=!&|])"
 _DEEPEST = 50
@@ -67,6 +67,10 @@ def rows_where(condition: str, table: Table) -> np.ndarray:
     if reader.rest.strip():
         reader.fail("'and', 'or' or the end")
     return truth.holds
+
+
+def unquoted(typed: str) -> str:
+    return typed[1:-1].replace(2 * typed[0], typed[0]) if typed[0] in "\"'`" else typed
 
 
 def texts_of(table: Table, column: str) -> tuple[list[str], np.ndarray]:
@@ -131,8 +135,7 @@ class _Reader:
         return None
 
     def value(self) -> str:
-        typed = self.expect(f"{_QUOTED}|{_WORD}", "a value")
-        return typed[1:-1] if typed[0] in "\"'`" else typed
+        return unquoted(self.expect(f"{QUOTED}|{_WORD}", "a value"))
 
     def value_first(self) -> _Truth:
         start, value = self.rest, self.value()
