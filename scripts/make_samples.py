@@ -48,6 +48,21 @@ def among_strays(rows: int, **shapes: np.ndarray) -> pd.DataFrame:
     return shuffled(**shapes, stray=strays[KDTree(points).query(strays)[0] > 1.6][:rows])
 
 
+def herds() -> pd.DataFrame:
+    """Twenty weeks in which two herds pass through each other, a third comes, and a fourth leaves."""
+    weeks = []
+    for week, date in enumerate(pd.date_range("2024-03-04", periods=20, freq="7D")):
+        along = (week - 9.5) * 0.9
+        seen = {
+            "eastward": blob(150, (along, 0.3 * along, 0), 0.8),
+            "westward": blob(110, (-along, 0.3 * along, 0), 0.8),
+            "late": blob(100 * (week >= 6), (5, 8, -4 + 0.4 * week), 0.7),
+            "early": blob(90 * (week < 14), (-6 + 0.3 * week, -7, 4), (1.1, 0.6, 0.6)),
+        }
+        weeks.append(shuffled(**seen).assign(date=date))
+    return pd.concat(weeks)
+
+
 def named(bunch: dict, column: str) -> pd.DataFrame:
     return bunch["data"].assign(**{column: bunch["target_names"][bunch["target"]]})
 
@@ -69,6 +84,7 @@ SAMPLES = {
         medium=blob(900, (1, 7, 3), 0.9),
         faint=blob(600, (10, 6, -2), 1.5),
     ),
+    "herds": herds(),
     "penguins": load_penguins(),
     "iris": named(load_iris(as_frame=True), "species"),
     "wine": named(load_wine(as_frame=True), "cultivar"),
