@@ -3,7 +3,7 @@
 import json as json_text
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 from cyclopts import Group, Parameter
 
@@ -25,6 +25,7 @@ from vic3d.cli.printing import print_json, print_line, print_notes, print_table,
 from vic3d.cli.progress import Progress
 from vic3d.comparison.catalogue import METHODS, Method
 from vic3d.comparison.child import Child
+from vic3d.comparison.parameters import parameters_taken
 from vic3d.comparison.plan import USUAL_METHODS, planned
 from vic3d.errors import UserError
 from vic3d.export.wording import notes_of
@@ -204,19 +205,7 @@ def _print_methods(recipe: Recipe, json: bool) -> None:
 
 
 def _described(method: Method) -> dict[str, dict[str, Any]]:
-    narrowed = {"distance": method.distances, "choose_by": method.criteria}
     return {
-        name: {
-            "default": field.default,
-            "description": field.description,
-            "choices": narrowed.get(name) or _words(field.annotation),
-        }
-        for name, field in method.parameters.model_fields.items()
-        if name != "p" or "minkowski" in method.distances
+        one.name: {"default": one.default, "description": one.description, "choices": () if one.kind else one.choices}
+        for one in parameters_taken(method)
     }
-
-
-def _words(annotation: Any) -> tuple[str, ...]:
-    """The words that a parameter takes, if it takes nothing else."""
-    forms = [form for form in get_args(annotation) if form is not type(None)]
-    return get_args(annotation) if get_origin(annotation) is Literal else _words(forms[0]) if len(forms) == 1 else ()

@@ -19,7 +19,9 @@ from vic3d.recipe.methods import Criterion
 
 _ROWS = 3000
 _MOST_CLUSTERS = 12
-_SETTLING_THE_COUNT = {"clusters", "centres", "memberships", "cut_distance", "diameter", "playback", "start"}
+_SETTLING_THE_COUNT = {
+    "clusters", "choose_by", "centres", "memberships", "cut_distance", "diameter", "playback", "start",
+}  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +70,7 @@ def count_curves(
     if not (judges := {criterion: _JUDGES[criterion] for criterion in criteria if criterion != "peaks"}):
         return curves
 
-    values = {key: value for key, value in (parameters or {}).items() if key not in _SETTLING_THE_COUNT}
-    points = checked_points(points)
+    values, points = leaving_count_open(parameters or {}), checked_points(points)
     sample = sample_points(points, min(_ROWS, method.limit or _ROWS), method.settings(**values).seed)
     most = count_distinct(sample, most or min(max(_MOST_CLUSTERS, (proposal.clusters or 0) + 5), 50))
     trials = _trials(method, sample, values, proposal, min(most, max(len(sample) // 3, 1)))
@@ -83,6 +84,11 @@ def count_curves(
             best = int(np.nanargmax(merit))
             curves[criterion] = CountCurve(title, counts, y, best, best + 1, y_label=y_label, parts=parts, notes=notes)
     return curves
+
+
+def leaving_count_open(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """Without the parameters that settle the number of clusters, or suit only one number."""
+    return {name: value for name, value in parameters.items() if name not in _SETTLING_THE_COUNT}
 
 
 def _trials(method: Method, points: np.ndarray, values: dict[str, Any], proposal: Proposal, most: int) -> list[_Trial]:

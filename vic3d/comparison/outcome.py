@@ -112,8 +112,10 @@ class Outcome:
         if self.fit.linkage is None:
             raise UserError(f"{self.name} has no dendrogram to cut.")
         entry = self.entry.replace(parameters=self.entry.parameters | {"clusters": clusters, "cut_distance": distance})
-        fit = replace(self.fit, labels=self.fit.linkage.cut(clusters, distance), used=(), notes=())
-        return Outcome(entry, self.space, fit)
+        # The last note of a fit whose number of clusters was proposed says where that came from.
+        notes = self.fit.notes[:-1] if self.fit.used else self.fit.notes
+        fit = replace(self.fit, labels=self.fit.linkage.cut(clusters, distance), used=(), notes=notes)
+        return Outcome(entry, self.space, fit, self.seconds)
 
     def rows_under(self, node: int) -> np.ndarray:
         """The rows of the table under a node of the dendrogram."""

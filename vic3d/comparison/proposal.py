@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from vic3d.errors import UserError
-from vic3d.recipe.methods import CentredSettings, DBSCANSettings, DenclueSettings, MethodSettings
+from vic3d.recipe.methods import CentredSettings, CountedSettings, DBSCANSettings, DenclueSettings, MethodSettings
 from vic3d.recipe.steps import KernelName
 
 
@@ -29,10 +29,13 @@ class Proposal:
     peak_counts: tuple[tuple[float, int], ...] = ()
     """The number of clusters at each bandwidth that the field tried, for the curve of the peaks."""
 
-    @property
-    def key(self) -> dict[str, Any]:
-        """Equal for equal proposals."""
-        return vars(self) | {"centres": None if self.centres is None else self.centres.tolist()}
+    def key_for(self, settings: MethodSettings) -> Any:
+        """Equal for proposals that make no difference to a fit with these settings."""
+        if not isinstance(settings, CountedSettings):
+            return self.values_for(settings)
+        from_peaks = isinstance(settings, CentredSettings) and (settings.needs_count or _from_peaks(settings))
+        centres = self.centres.tolist() if from_peaks and self.centres is not None else None
+        return self.clusters if settings.needs_count else None, centres
 
     def values_for(self, settings: MethodSettings) -> dict[str, Any]:
         """Values for the open parameters of settings whose number of clusters, if they have one, is settled."""
@@ -48,10 +51,14 @@ class Proposal:
         return {}
 
     def _start(self, settings: CentredSettings) -> dict[str, Any]:
-        if settings.centres or getattr(settings, "memberships", None) or settings.start in ("spread", "random"):
+        if not _from_peaks(settings):
             return {}
         if self.centres is not None and len(self.centres):
             return {"centres": self.centres[: settings.k].tolist()}
         if settings.start == "peaks":
             raise UserError("The field has no peaks to start from. Use start='spread', or place the centres.")
         return {}
+
+
+def _from_peaks(settings: CentredSettings) -> bool:
+    return not (settings.centres or getattr(settings, "memberships", None) or settings.start in ("spread", "random"))

@@ -10,6 +10,7 @@ from vic3d.core.projection import Projection, spreads
 from vic3d.core.survey import Sample
 from vic3d.pipeline import LEFT_OUT, Result
 from vic3d.pipeline.column_names import coordinates, geographic
+from vic3d.pipeline.inputs import Input
 from vic3d.recipe.comparison import SpaceName
 
 _ROWS_TO_PLACE_BY = 20_000
@@ -30,6 +31,8 @@ class Space:
     values: np.ndarray
     """The step's values, NaN for a row that is left out."""
     sample: Sample
+    inputs: tuple[Input, ...]
+    """Only a view of the same inputs can show its points."""
 
     @classmethod
     def of(cls, result: Result, sample: Sample, name: SpaceName) -> "Space":
@@ -39,7 +42,8 @@ class Space:
         else:
             centre, matrix, axes = np.zeros(len(titles)), np.eye(len(titles)), tuple(titles)
             units = _column_units(result, sample, titles)
-        return cls(Projection(centre, matrix / units, axes, np.ones(len(axes))), units, result.rows.values, sample)
+        projection = Projection(centre, matrix / units, axes, np.ones(len(axes)))
+        return cls(projection, units, result.rows.values, sample, result.model.inputs)
 
     @property
     def key(self) -> tuple:
