@@ -93,8 +93,8 @@ def track(
 
 
 def _timed(recipe: Recipe, table: "Table", time: str | None, **options: str | None) -> Recipe:
-    """The recipe with the options in its timeline, and the times kept out of the columns that are chosen for it."""
-    from vic3d.pipeline.times import timeline_of
+    """The recipe with the options in its timeline."""
+    from vic3d.pipeline.times import timeline_of, with_timeline
 
     saved = recipe.timeline
     if (column := time or (saved.column if saved else None)) is None:
@@ -103,10 +103,7 @@ def _timed(recipe: Recipe, table: "Table", time: str | None, **options: str | No
     timeline = timeline_of(table, column, **given)
     if saved and saved.column == timeline.column:
         timeline = saved.replace(**timeline.model_dump(include=set(given)))
-    projection = recipe.root.projection
-    if projection.columns is None and timeline.column not in projection.exclude:
-        projection = projection.replace(exclude=(*projection.exclude, timeline.column))
-    return recipe.replace(timeline=timeline, root=recipe.root.replace(projection=projection))
+    return with_timeline(recipe, timeline)
 
 
 def _as_json(tracks: "Tracks") -> dict[str, Any]:

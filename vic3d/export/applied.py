@@ -8,16 +8,16 @@ from typing import Any
 
 from vic3d.errors import UserError
 from vic3d.export.csv_text import write_columns
-from vic3d.export.destination import Destination
+from vic3d.export.destination import Destination, files_read
 from vic3d.export.folder import write_labels
 from vic3d.export.labels import free_names
 from vic3d.export.mesh_formats import slug
 from vic3d.export.tally import Tally
-from vic3d.export.wording import notes_on_reading
+from vic3d.export.wording import notes_on_reading, percent, some
 from vic3d.pipeline import NOISE, Model, Result
 from vic3d.pipeline.shapes import columns_of
 from vic3d.pipeline.summary import Summary
-from vic3d.readers import stream
+from vic3d.readers import SUFFIXES, stream
 from vic3d.recipe import Source
 
 COUNTS = "counts.csv"
@@ -79,6 +79,40 @@ def counts_of(model: Model, outcomes: Sequence[Applied], folders: Sequence[str] 
         if tally.left_out:
             rows.append(own | {"name": "left out", "rows": tally.left_out})
     return columns_of(rows, "file", "cluster", "name", "rows", "share")
+
+
+def tables_in(source: Source) -> list[Source]:
+    """A folder's tables, without hidden files, or the .txt notes beside other tables. All else stands for itself."""
+    if source.is_url or source.location == "-" or not (folder := files_read(source)[0]).is_dir():
+        return [source]
+    found = [path for path in sorted(folder.rglob("*")) if path.suffix.lower() in SUFFIXES and path.is_file()]
+    found = [path for path in found if not any(part[0] in "._~" for part in path.relative_to(folder).parts)]
+    tables = [path for path in found if path.suffix.lower() != ".txt"] or found
+    return [source.replace(location=str(path)) for path in tables] or [source]
+
+
+def notes_on_all(outcomes: Sequence[Applied]) -> list[str]:
+    """Each note once, with the tables that it is about unless it is about all."""
+    about: dict[str, list[str]] = {}
+    for outcome in outcomes:
+        for note in outcome.notes:
+            about.setdefault(note, []).append(outcome.name)
+    return [f"{some(names)}: " * (len(names) < len(outcomes)) + note for note, names in about.items()]
+
+
+def shares_of(model: Model, outcomes: Sequence[Applied]) -> dict[str, list[str | int]]:
+    """For a reader: a row for each table that was labelled, and a column for each cluster."""
+    tallies = [outcome.tally for outcome in outcomes if outcome.tally]
+    table: dict[str, list[str | int]] = {
+        "file": [Path(outcome.name).name for outcome in outcomes],
+        "rows": [tally.rows for tally in tallies],
+        **({"left out": [one.left_out for one in tallies]} if any(one.left_out for one in tallies) else {}),
+        "noise": [percent(tally.noise, tally.rows - tally.left_out) for tally in tallies],
+    }
+    for number, leaf in enumerate(model.leaves):
+        title = leaf.cluster.name if leaf.cluster.name not in table else f"{leaf.cluster.name} ({number})"
+        table[title] = [percent(tally.sizes[number], tally.rows - tally.left_out) for tally in tallies]
+    return table
 
 
 def _apply(

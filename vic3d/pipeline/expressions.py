@@ -28,6 +28,17 @@ _SHOWN = 60
 """Characters on either side of a mistake."""
 
 
+class QueryError(UserError):
+    """A mistake at some characters of a query, which the message points at."""
+
+    def __init__(self, text: str, start: int, stop: int, reason: str) -> None:
+        first = max(start - _SHOWN, 0)
+        marker = " " * (start - first) + "^" * min(stop - start, _SHOWN)
+        super().__init__(f"Cannot read the query: {reason}\n  {text[first : start + _SHOWN]}\n  {marker}")
+        self.start, self.stop, self.reason = start, stop, reason
+        """Counted from the query's first character that is not a space."""
+
+
 class _MistakeError(Exception):
     def __init__(self, node: ast.expr | ast.keyword, message: str) -> None:
         self.node, self.message = node, message
@@ -44,13 +55,13 @@ def parse(expression: str, cluster: Callable[[Any], Solid]) -> Solid:
         return _solid(tree.body, {"cluster": cluster, "grow": _grow, **SHAPES}, 0)
     except SyntaxError as error:
         start = (error.offset or len(text) + 1) - 1
-        raise _pointing(text, start, start + 1, f"{error.msg.removesuffix('.')}.") from None
+        raise QueryError(text, start, start + 1, f"{error.msg.removesuffix('.')}.") from None
     except (RecursionError, MemoryError, UnicodeError):
         raise UserError("Cannot read the query: it is too deeply nested, or is not text.") from None
     except _MistakeError as mistake:
         offsets = mistake.node.col_offset, mistake.node.end_col_offset
         start, stop = (len(text.encode()[:offset].decode()) for offset in offsets)
-        raise _pointing(text, start, stop, mistake.message) from None
+        raise QueryError(text, start, stop, mistake.message) from None
 
 
 def _grow(solid: Solid, distance: float) -> Solid:
@@ -135,9 +146,3 @@ def _parameters(form: Callable[..., Solid]) -> list[inspect.Parameter]:
 
 def _usage(name: str, forms: dict[str, Callable[..., Solid]]) -> str:
     return f"{name}({', '.join(one.name + '=...' * (one.default is None) for one in _parameters(forms[name]))})"
-
-
-def _pointing(text: str, start: int, stop: int, message: str) -> UserError:
-    first = max(start - _SHOWN, 0)
-    marker = " " * (start - first) + "^" * min(stop - start, _SHOWN)
-    return UserError(f"Cannot read the query: {message}\n  {text[first : start + _SHOWN]}\n  {marker}")

@@ -63,7 +63,7 @@ class Gates:
                 n for n, leaf in enumerate(leaves) if leaf.cluster.name.rpartition(" / ")[2] == which
             ]
         elif isinstance(which, tuple):
-            if len(which) != self.model.projection.dimensions or not all(np.isscalar(at) for at in which):
+            if not self._is_point(which):
                 raise UserError(f"A point has a number for each of {', '.join(self.model.projection.axes)}.")
             found = [n for n, leaf in enumerate(leaves) if not leaf.step and leaf.solid.contains([which])[0]]
         else:
@@ -76,8 +76,25 @@ class Gates:
 
     def cluster(self, which: Any) -> ClusterSolid:
         """The solid of a cluster. It prints as it was asked for, since a name or a place outlasts a number."""
+        # A point goes on meaning the solid there after a drill-down has made other clusters of it.
+        for number in np.concatenate([[], *self.model.drilled]).astype(int) if self._is_point(which) else ():
+            if (drilled := self.model.clusters.solid(number)).contains([which])[0]:
+                return replace(drilled, space=self.spaces[()], called=f"cluster({which!r})")
         solid = self.clusters[self.number(which)]
         return replace(solid, called=f"cluster({which!r})") if isinstance(which, str | tuple) else solid
+
+    def at_peak(self, number: int) -> ClusterSolid:
+        """One of the first step's clusters, called by its peak, which outlasts a change of bandwidth or threshold."""
+        clusters, field_tree = self.model.clusters, self.model.field_tree
+        solid = clusters.solid(number)
+        peak = field_tree.peak_points(clusters.cut.branches[list(solid.members[:1])])[0].tolist()
+        places = (1 - np.floor(np.log10(field_tree.grid.bandwidth))).astype(int).tolist()
+        short = [round(at, digits) + 0.0 for at, digits in zip(peak, places, strict=True)]
+        return self.cluster(tuple(short if solid.contains([short])[0] else peak))
+
+    def _is_point(self, which: Any) -> bool:
+        dimensions = self.model.projection.dimensions
+        return isinstance(which, tuple) and len(which) == dimensions and all(map(np.isscalar, which))
 
     def solid(self, query: str | Solid) -> Solid:
         """A query's solid. Shapes are in the axes of the clusters that they meet, or else in the first step's."""
@@ -161,6 +178,11 @@ def step_asked(query: Query, result: Result) -> Result:
     step = result.at(query.step) if query.step in dict(steps_of(result.model)) else None
     if step is None:
         raise UserError(f"The query {query.name!r} belongs to a drill-down that is no longer there.")
+    if query.axes not in (None, axes := step.model.projection.axes):
+        raise UserError(
+            f"The query {query.name!r} was made along {', '.join(query.axes or ())}, but the axes are now "
+            f"{', '.join(axes)}."
+        )
     return step
 
 

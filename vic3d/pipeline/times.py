@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from vic3d.errors import UserError
-from vic3d.recipe import Interval, Timeline
+from vic3d.recipe import Interval, Recipe, Timeline
 from vic3d.table import Table
 
 MOST_WINDOWS = 10_000
@@ -28,6 +28,14 @@ def timeline_of(
     return Timeline.of(column=column, start=_moment(start, table, column), stop=_moment(stop, table, column), **lengths)
 
 
+def with_timeline(recipe: Recipe, timeline: Timeline) -> Recipe:
+    """The recipe with a timeline, whose times are kept out of the columns that are chosen automatically."""
+    projection = recipe.root.projection
+    if projection.columns is None and timeline.column not in projection.exclude:
+        projection = projection.replace(exclude=(*projection.exclude, timeline.column))
+    return recipe.replace(timeline=timeline, root=recipe.root.replace(projection=projection))
+
+
 def interval_of(table: Table, column: str, start: Any = None, stop: Any = None) -> Interval:
     """The rows with start <= column < stop. An end that is left out is open."""
     column = table.find(column)
@@ -45,6 +53,21 @@ def written(time: float, dated: bool) -> str | float:
     if not dated:
         return time
     return (datetime(1970, 1, 1) + timedelta(seconds=time)).isoformat(" ").removesuffix(" 00:00:00")
+
+
+def typed_time(time: float | None, dated: bool) -> str:
+    """A moment as a user would type it; nothing for an open end."""
+    if time is None or abs(time) >= _ALWAYS:
+        return ""
+    return str(written(time, dated)) if dated else f"{time:.15g}"
+
+
+def typed_length(length: float, dated: bool) -> str:
+    """A length of time as a user would type it: for dates, in the largest unit that it is a whole number of."""
+    if not dated:
+        return f"{length:.15g}"
+    unit = next((unit for unit in reversed(_SECONDS) if (length / _SECONDS[unit]).is_integer()), "s")
+    return f"{length / _SECONDS[unit]:.15g}{unit}"
 
 
 def windows_of(timeline: Timeline, times: np.ndarray, dated: bool) -> list[Interval]:

@@ -17,6 +17,8 @@ class Query(Settings):
     step: tuple[NonNegativeInt, ...] = ()
     """The path to the step whose rows, axes and clusters are meant."""
     hidden: bool = False
+    axes: tuple[str, ...] | None = None
+    """Those that its positions were given in. In other axes it is refused, since they would mean something else."""
 
 
 class Timeline(Settings):
