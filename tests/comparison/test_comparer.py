@@ -8,6 +8,7 @@ from vic3d.comparison import tables
 from vic3d.comparison.child import CancelledError, Child
 from vic3d.comparison.comparer import Comparer
 from vic3d.comparison.extending import labels_for
+from vic3d.comparison.own_fields import OwnFields
 from vic3d.comparison.plan import planned
 from vic3d.comparison.proposing import enclosing_level
 from vic3d.errors import UserError
@@ -152,9 +153,10 @@ def test_solids_follow_another_projection_without_a_new_fit(comparison):
     step = comparison.result.model.step
     turned = step.replace(projection=step.projection.replace(method=((0, 1), (0, 0), (1, 0))))
     result = Runner(comparison.result.table).run(Recipe(root=turned))
-    seen = comparison.seen_in(result, most_rows=400)
-    centres = seen["kmeans"].centres(result.model.projection)
-    assert [solid.contains(centres).tolist() for solid in seen.solids("kmeans")] == np.eye(3, dtype=bool).tolist()
+    outcome, rows = comparison["kmeans"], np.flatnonzero(result.used)[::2]
+    solids = OwnFields(result, rows, outcome.labels[rows]).solids(enclosing_level(result))
+    centres = outcome.centres(result.model.projection)
+    assert [solid.contains(centres).tolist() for solid in solids] == np.eye(3, dtype=bool).tolist()
 
 
 def test_one_method_failing_leaves_the_others(child):

@@ -36,8 +36,6 @@ class Comparison:
     """Each row's known class; NaN or None where it has none."""
     curves: Mapping[str, Curves] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
-    most_rows: int | None = None
-    """If the solids are to be of a sample of the rows."""
     _fields: dict[Outcome, OwnFields] = field(default_factory=dict, repr=False)
 
     def __getitem__(self, name: str) -> Outcome:
@@ -54,10 +52,6 @@ class Comparison:
                 said.setdefault(note, []).append(name)
         own = [f"{', '.join(names)}: {note}" for note, names in said.items()]
         return [*self.notes, *own, *(f"{name} failed. {reason}" for name, reason in self.failures.items())]
-
-    def seen_in(self, result: Result, most_rows: int | None = None) -> "Comparison":
-        """The same outcomes in another projection or field of the same rows and columns, as during a drag."""
-        return replace(self, result=result, most_rows=most_rows, _fields={})
 
     def with_outcome(self, outcome: Outcome) -> "Comparison":
         """With one outcome changed, as by `Outcome.cut`. The new `settings` reproduce it."""
@@ -77,7 +71,9 @@ class Comparison:
             raise UserError(f"A threshold is a density above 0, not {threshold}.")
         outcome = self[name]
         if outcome not in self._fields:
-            self._fields[outcome] = OwnFields(self.result, outcome.labels, outcome.memberships, self.most_rows)
+            self._fields[outcome] = OwnFields(
+                self.result, outcome.space.rows, outcome.fit.labels, outcome.fit.memberships
+            )
         return self._fields[outcome].solids(threshold or self.threshold)
 
     @cached_property

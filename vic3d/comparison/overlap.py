@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import coo_array, eye_array, hstack
+from scipy.sparse import coo_array, csr_array, eye_array, hstack
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 
@@ -17,7 +17,11 @@ def match_clusters(reference: np.ndarray, labels: np.ndarray) -> np.ndarray:
     if count <= 0 or known <= 0:
         return np.arange(max(count, 0))
     both = (labels >= 0) & (reference >= 0)
-    shared = coo_array((np.ones(both.sum()), (labels[both], reference[both])), shape=(count, known)).tocsr()
+    if count * known <= len(labels):
+        cells = np.where(both, labels.astype(np.int64) * known + reference, count * known)
+        shared = csr_array(np.bincount(cells, minlength=count * known + 1)[:-1].reshape(count, known))
+    else:
+        shared = coo_array((np.ones(both.sum()), (labels[both], reference[both])), shape=(count, known)).tocsr()
     # Each cluster also has a spare partner of its own, worth less than one shared row, so a full matching exists.
     options = hstack([shared, eye_array(count) / (2 * count)], format="csr")
     partners = min_weight_full_bipartite_matching(options, maximize=True)[1]

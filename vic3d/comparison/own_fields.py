@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from vic3d.analysis.sample import sample_rows
 from vic3d.core.counts import Counts
 from vic3d.core.cut import Cut
 from vic3d.core.cut_solids import CutSolids
@@ -22,17 +21,15 @@ class OwnFields:
     """The fields of one result's clusters. Rows are binned once, so a new threshold costs only a cut and a mesh."""
 
     def __init__(
-        self, result: Result, labels: np.ndarray, memberships: np.ndarray | None = None, most_rows: int | None = None
+        self, result: Result, rows: np.ndarray, labels: np.ndarray, memberships: np.ndarray | None = None
     ) -> None:
-        """`labels` and `memberships` are for every row. With `most_rows`, a weighted sample stands for the rows."""
+        """`labels` and `memberships` are those of `rows`: the step's own, or a sample that is to stand for them."""
         self._whole = whole = result.model.field_tree
-        used = np.flatnonzero(result.used & (labels >= -1))
-        rows = used[sample_rows(len(used), most_rows or len(used))]
         weights = np.ones(len(rows)) if result.rows.weights is None else result.rows.weights[rows]
         # A threshold must mean the same as in the step's field, which may be of more rows than these.
         weights = weights * (whole.field.counts.total / (weights.sum() or 1))
         points, count = result.points[rows], int(labels.max(initial=-1)) + 1
-        parts = _crisp(labels[rows], count) if memberships is None else _shared(memberships, rows, count)
+        parts = _crisp(labels, count) if memberships is None else _shared(memberships, count)
         self._counts = [
             Counts.of(whole.grid.locate(points[own]), weights[own] * shares, whole.field.counts.quantum)
             if weights[own].any()
@@ -66,8 +63,8 @@ def _crisp(labels: np.ndarray, count: int) -> Iterator[tuple[np.ndarray, float]]
         yield own, 1.0
 
 
-def _shared(memberships: np.ndarray, rows: np.ndarray, count: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _shared(memberships: np.ndarray, count: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     for number in range(count):
-        shares = memberships[rows, number]
+        shares = memberships[:, number]
         own = np.flatnonzero(shares >= _LEAST_MEMBERSHIP)
         yield own, shares[own]

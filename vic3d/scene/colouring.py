@@ -1,5 +1,6 @@
 """The rows' colours, by cluster or by any column, and the legend that explains them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -78,9 +79,14 @@ def _by_number(frame: Frame, column: str, rows: np.ndarray) -> Colouring:
     values = one.apply(one.read(table))
     few = values[frame.order[:20_000]]
     low, high = np.percentile(few[np.isfinite(few)], [1, 99]) if np.isfinite(few).any() else (0.0, 0.0)
-    shades = np.clip((values[rows] - low) / (high - low or 1), 0, 1) * (_SHADES - 1)
-    colours = ["#" + bytes(colour[:3]).hex() for colour in ramp(np.linspace(0.05, 0.97, _SHADES))]
     dated = table.kind(column) == "date"
     ends = [str(np.datetime64(int(end), "s"))[:10] if dated else f"{end:,.6g}" for end in (high, low)]
+    return shaded(one.title, values[rows], low, high, ends)
+
+
+def shaded(title: str, values: np.ndarray, low: float, high: float, ends: Sequence[str]) -> Colouring:
+    """Values on a ramp whose top and bottom have the labels `ends`. NaN gets the colour of noise."""
+    shades = np.clip((values - low) / (high - low or 1), 0, 1) * (_SHADES - 1)
+    colours = ["#" + bytes(colour[:3]).hex() for colour in ramp(np.linspace(0.05, 0.97, _SHADES))]
     entries = tuple(zip(colours[::-1], [ends[0], *[""] * (_SHADES - 2), ends[1]], strict=True))
-    return Colouring(np.nan_to_num(shades, nan=-1).astype(int), channels(colours), Legend(one.title, entries, True))
+    return Colouring(np.nan_to_num(shades, nan=-1).astype(int), channels(colours), Legend(title, entries, True))
