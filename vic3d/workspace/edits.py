@@ -81,7 +81,7 @@ def discarded(step: Step, result: Result, numbers: Sequence[int]) -> Step:
 
 
 def drilled(step: Step, result: Result, numbers: Sequence[int]) -> Step:
-    """With a last child that clusters some clusters' rows again, at first in the principal components of all columns."""
+    """With a last child that clusters some clusters' rows again, at first in all columns' principal components."""
     child = Step(
         selection=Selection(within=tuple(map(result.place, numbers))),
         projection=ProjectionSettings(transforms=step.projection.transforms, exclude=step.projection.exclude),

@@ -12,6 +12,7 @@ from vic3d.pipeline.opening import open_source
 from vic3d.recipe import Recipe, Step, StepPath
 from vic3d.storage.recipes import fingerprint
 from vic3d.table import Table
+from vic3d.workspace.colours import with_colours
 from vic3d.workspace.engine import Engine, Outcome
 from vic3d.workspace.frame import Frame, Look
 from vic3d.workspace.history import Entry, History
@@ -27,9 +28,10 @@ class Workspace:
     """All calls are for the owner's thread, and return at once. Listeners hear of what comes of them."""
 
     def __init__(self, deliver: Deliver) -> None:
-        self._deliver, self.worker = deliver, Worker(deliver, "results")
+        self.deliver, self._workers = deliver, list[Worker]()
+        self.worker = self.new_worker("results")
         # Searches and exports take seconds, and must not hold up a drag.
-        self.helper = Worker(deliver, "studies")
+        self.helper = self.new_worker("studies")
         self._listeners: dict[Topic, list[Callable[..., None]]] = defaultdict(list)
         self._engine: Engine | None = None
         self.history, self.saved = History(Recipe()), Recipe()
@@ -42,9 +44,14 @@ class Workspace:
     def listen(self, topic: Topic, listener: Callable[..., None]) -> None:
         self._listeners[topic].append(listener)
 
+    def new_worker(self, name: str) -> Worker:
+        """Another thread, for long work that must hold up no other. It counts towards `idle`."""
+        self._workers.append(Worker(self.deliver, name))
+        return self._workers[-1]
+
     def close(self) -> None:
-        self.worker.close()
-        self.helper.close()
+        for worker in self._workers:
+            worker.close()
         self._listeners.clear()
 
     @property
@@ -79,10 +86,14 @@ class Workspace:
 
     @property
     def idle(self) -> bool:
-        return self.worker.idle and self.helper.idle
+        return all(worker.idle for worker in self._workers)
 
     def open(
-        self, recipe: Recipe, table: Table | None = None, failed: Callable[[Exception], None] | None = None
+        self,
+        recipe: Recipe,
+        table: Table | None = None,
+        failed: Callable[[Exception], None] | None = None,
+        opened: Callable[[], None] = lambda: None,
     ) -> None:
         """Start on a table, or else on the recipe's source. If that cannot be read, all stays as it was."""
 
@@ -95,7 +106,11 @@ class Workspace:
                 raise UserError("This recipe names no table. Open the table, and then the recipe.")
             return Engine(runner), fingerprint(runner.table)
 
-        self.worker.submit("table", load, lambda loaded: self._start(recipe, *loaded), failed or self.complain)
+        def start(loaded: tuple[Engine, str]) -> None:
+            opened()
+            self._start(recipe, *loaded)
+
+        self.worker.submit("table", load, start, failed or self.complain)
 
     def commit(self, step: Step, label: str, leads_to: StepPath | None = None) -> None:
         """Change the step shown, as one entry in the history."""
@@ -129,6 +144,11 @@ class Workspace:
             self.worker.submit("result", settle, partial(self._settled, engine), refused)
         self._tell("recipe")
 
+    def recipe_to_keep(self) -> Recipe:
+        """The recipe to save or to export with: it also gives the colours that the clusters have come to have."""
+        current = self.outcome and self.outcome.recipe == self.recipe
+        return with_colours(self.recipe, self.outcome.result) if self.outcome and current else self.recipe
+
     def mark_saved(self, recipe: Recipe) -> None:
         self.saved = recipe
         self._tell("recipe")
@@ -151,10 +171,10 @@ class Workspace:
 
     def _report(self, stage: str) -> None:
         """On whichever thread is running a stage."""
-        self._deliver(partial(self._tell, "stage", stage))
+        self.deliver(partial(self._tell, "stage", stage))
 
     def _settle(self, engine: Engine, recipe: Recipe, path: StepPath) -> Outcome:
-        """On the worker's thread. A draft is always finished and shown; an exact result gives way to a newer request."""
+        """On the worker's thread. Unlike a draft, an exact result gives way to a newer request."""
 
         def report(stage: str) -> None:
             self.worker.check()

@@ -1,0 +1,63 @@
+"""Opening a file, saving the recipe, and asking before work is lost."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vic3d.errors import UserError
+from vic3d.gui.dialogs import ask, ask_path
+from vic3d.recipe import Recipe, Source
+from vic3d.storage.recipes import is_recipe, load_recipe, save_recipe
+
+if TYPE_CHECKING:
+    from vic3d.gui.window import Window
+
+
+def recipe_at(location: str) -> Recipe:
+    """A recipe's file as that recipe, and a table's as a new recipe for it."""
+    return load_recipe(Path(location).expanduser()) if is_recipe(location) else Recipe(source=Source(location=location))
+
+
+def open_location(main: "Window", location: str) -> None:
+    """Open a table or a recipe, as it is."""
+    try:
+        main.open(recipe_at(location), saved_at=Path(location).expanduser() if is_recipe(location) else None)
+    except UserError as error:
+        main.workspace.complain(error)
+
+
+def unless_unsaved(main: "Window", then: Callable[[], object]) -> None:
+    """Go on, once any changes are saved or given up."""
+    if main.workspace.unsaved:
+        answers = {"Save": partial(save, main, then), "Discard": then}
+        ask(main, "Save the changes to the recipe?", "The settings, names and edits will otherwise be lost.", answers)
+    else:
+        then()
+
+
+def save(main: "Window", then: Callable[[], object] | None = None) -> None:
+    if main.saved_at:
+        _write(main, then, main.saved_at)
+    else:
+        save_as(main, then)
+
+
+def save_as(main: "Window", then: Callable[[], object] | None = None) -> None:
+    name = f"{Path(main.name).stem}.recipe.json"
+    ask_path(main, "Save recipe", partial(_write, main, then), "save", "Recipes (*.json)", name)
+
+
+def _write(main: "Window", then: Callable[[], object] | None, path: Path) -> None:
+    workspace = main.workspace
+    path = path if is_recipe(path) else path.with_name(f"{path.name}.json")
+    try:
+        save_recipe(workspace.recipe_to_keep(), path)
+    except UserError as error:
+        workspace.complain(error)
+        return
+    main.saved_at = path
+    workspace.mark_saved(workspace.recipe)
+    main.say(f"Saved {path.name}.")
+    if then:
+        then()

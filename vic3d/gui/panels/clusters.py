@@ -1,0 +1,7 @@
+"""The table of clusters."""
+
+from vic3d.gui.panel import Panel
+
+
+class ClustersPanel(Panel):
+    pass
