@@ -12,8 +12,10 @@ import pandas as pd
 from vic3d.errors import UserError
 from vic3d.estimator import SolidClustering, as_table, is_frame
 from vic3d.pipeline import Runner
+from vic3d.pipeline.opening import open_dask_frame, open_source
 from vic3d.pipeline.saved import load_model
 from vic3d.readers import from_frame, read, read_alike
+from vic3d.readers.frames import is_dask_frame
 from vic3d.recipe import Recipe, Source, Step
 from vic3d.storage.formats import current
 from vic3d.storage.recipes import load_recipe
@@ -36,14 +38,17 @@ _PARTS = {
 def run(recipe: RecipeLike, table: Any = None) -> SolidClustering:
     """Do all that a recipe says: transforms, filters, edits and drill-downs.
 
-    `recipe` is a `Recipe`, its file, or that file's content. `table` is a data frame, an array or a file; left out, it
-    is read from the recipe's source.
+    `recipe` is a `Recipe`, its file, or that file's content. `table` is a pandas or Dask data frame, an array, or a
+    file or folder, which is streamed if it is too large to hold. Left out, it is read from the recipe's source.
     """
-    recipe, rows = _opened(recipe, table)
+    recipe, table = _resolved(recipe, table)
     if recipe.comparison:
         recipe.comparison.refuse_if_exporting("vic3d.compare(recipe=...)")
-    runner = Runner(rows)
-    return SolidClustering.fitted(recipe, runner.run(recipe), runner)
+    if is_dask_frame(table):
+        runner = open_dask_frame(table)
+    else:
+        runner = open_source(table) if isinstance(table, Source) else Runner(as_table(table))
+    return SolidClustering.fitted(recipe, runner.run(recipe), runner, table if is_dask_frame(table) else None)
 
 
 def load(path: str | os.PathLike[str]) -> SolidClustering:
@@ -93,7 +98,8 @@ def compare(
 
     if table is None and recipe is None:
         raise UserError("There is nothing to compare. Pass a table or a recipe.")
-    whole, rows = _opened(Recipe() if recipe is None else recipe, table)
+    whole, origin = _resolved(Recipe() if recipe is None else recipe, table)
+    rows = read(origin) if isinstance(origin, Source) else as_table(origin)
     if recipe is None and not (is_frame(table) or isinstance(table, str | os.PathLike)):
         settings.setdefault(
             "columns", [name for name in rows.columns if not (isinstance(truth, str) and name == truth)]
@@ -111,7 +117,8 @@ def compare(
     return ComparisonFrames(comparison, whole, table.index if isinstance(table, pd.DataFrame) else None)
 
 
-def _opened(recipe: RecipeLike, table: Any) -> tuple[Recipe, Table]:
+def _resolved(recipe: RecipeLike, table: Any) -> tuple[Recipe, Any]:
+    """The recipe, and the table in memory or else its source."""
     if isinstance(recipe, Mapping):
         recipe = Recipe.of(**(current(dict(recipe), "recipe", Path("The mapping")) if "format" in recipe else recipe))
     elif not isinstance(recipe, Recipe):
@@ -119,10 +126,10 @@ def _opened(recipe: RecipeLike, table: Any) -> tuple[Recipe, Table]:
     if isinstance(table, str | os.PathLike):
         recipe, table = recipe.replace(source=read_alike(Source(location=os.fspath(table)), recipe.source)), None
     if table is not None:
-        return recipe, as_table(table)
+        return recipe, table
     if recipe.source is None:
         raise UserError("This recipe names no file, so pass it a table.")
-    return recipe, read(recipe.source)
+    return recipe, recipe.source
 
 
 def _overridden(step: Step, settings: Mapping[str, Any]) -> Step:

@@ -2,9 +2,10 @@
 
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,6 +21,7 @@ from vic3d.core.solids import ClusterSolid, Solid
 from vic3d.errors import UserError
 from vic3d.pipeline import Model, Result, Runner
 from vic3d.pipeline.formulas import Formula, formula_of
+from vic3d.pipeline.opening import open_dask_frame
 from vic3d.pipeline.queries import Gates, Selector
 from vic3d.pipeline.recut import recut
 from vic3d.pipeline.saved import save_model
@@ -27,7 +29,7 @@ from vic3d.pipeline.shapes import Shapes
 from vic3d.pipeline.summary import describe, summarise
 from vic3d.pipeline.times import interval_of, timeline_of
 from vic3d.pipeline.windows import Tracks, Windows
-from vic3d.readers import from_frame
+from vic3d.readers.frames import from_frame, is_dask_frame
 from vic3d.readers.stored import numpy_table
 from vic3d.recipe import CutSettings, FieldSettings, ProjectionSettings, Recipe, Step
 from vic3d.table import Table
@@ -71,9 +73,11 @@ class SolidClustering(ClusterMixin, BaseEstimator):
     model_: Model
     """All that was learned, without the rows."""
     result_: Result | None
-    """The per-row arrays; None in a model that was loaded from a file."""
+    """The per-row arrays, of a sample if the table is too large to hold; None in a loaded model."""
     recipe_: Recipe
     _runner: Runner | None
+    _frame: Any
+    """The Dask DataFrame that was fitted, if it was one."""
 
     def __init__(
         self,
@@ -96,12 +100,13 @@ class SolidClustering(ClusterMixin, BaseEstimator):
         self.assign = assign
 
     def fit(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
-        """Find the clusters of an array or a data frame. A weight of 2 counts as the row twice; `y` is ignored."""
-        table, columns = as_table(X), None
-        if not is_frame(X):
-            columns = table.columns
-        if sample_weight is not None:
-            table = _with_weights(table, sample_weight)
+        """Find the clusters of an array or a data frame. A weight of 2 counts as the row twice; `y` is ignored.
+
+        For a Dask DataFrame, the weights are a Dask Series, and so are `labels_` and what `predict` gives.
+        """
+        frame = _with_lazy_weights(X, sample_weight) if is_dask_frame(X) else None
+        runner = Runner(_with_weights(as_table(X), sample_weight)) if frame is None else open_dask_frame(frame)
+        columns = None if is_frame(X) else [name for name in runner.table.columns if name != _WEIGHT]
         step = Step(
             projection=ProjectionSettings.of(columns=columns, method=_plain(self.projection), scale=self.scale),
             field=FieldSettings.of(
@@ -109,11 +114,11 @@ class SolidClustering(ClusterMixin, BaseEstimator):
             ),
             cut=CutSettings.of(**{name: _plain(getattr(self, name)) for name in CutSettings.model_fields}),
         )
-        recipe, runner = Recipe(root=step), Runner(table)
-        return self._take(recipe, runner.run(recipe), runner)
+        recipe = Recipe(root=step)
+        return self._take(recipe, runner.run(recipe), runner, frame)
 
     @classmethod
-    def fitted(cls, recipe: Recipe, outcome: Result | Model, runner: Runner | None = None) -> Self:
+    def fitted(cls, recipe: Recipe, outcome: Result | Model, runner: Runner | None = None, frame: Any = None) -> Self:
         """The face of something that was fitted elsewhere, with the parameters of the recipe's first step."""
         step = recipe.root
         estimator = cls(
@@ -123,13 +128,13 @@ class SolidClustering(ClusterMixin, BaseEstimator):
             scale=step.projection.scale,
             **dict(step.cut),
         )
-        return estimator._take(recipe, outcome, runner)
+        return estimator._take(recipe, outcome, runner, frame)
 
-    def _take(self, recipe: Recipe, outcome: Result | Model, runner: Runner | None) -> Self:
+    def _take(self, recipe: Recipe, outcome: Result | Model, runner: Runner | None, frame: Any) -> Self:
         result, model = (outcome, outcome.model) if isinstance(outcome, Result) else (None, outcome)
         for stale in ("summary_", "_gates", "feature_names_in_", "labels_"):
             self.__dict__.pop(stale, None)
-        self.recipe_, self.model_, self.result_, self._runner = recipe, model, result, runner
+        self.recipe_, self.model_, self.result_, self._runner, self._frame = recipe, model, result, runner, frame
         self._columns = [name for name in result.table.columns if name != _WEIGHT] if result else model.columns
         self.n_features_in_ = len(self._columns)
         if self._columns != [str(index) for index in range(len(self._columns))]:
@@ -137,7 +142,7 @@ class SolidClustering(ClusterMixin, BaseEstimator):
         self.n_clusters_, self.bandwidth_ = len(model.leaves), model.field_tree.grid.bandwidth
         self.notes_, self.reasons_ = list(model.notes), dict(model.reasons)
         if result:
-            self.labels_ = result.labels
+            self.labels_ = self._each_row(None, attrgetter("labels"))
         return self
 
     @property
@@ -158,19 +163,24 @@ class SolidClustering(ClusterMixin, BaseEstimator):
     def summary(self, resamples: int = 0) -> pd.DataFrame:
         """`summary_`, with each cluster's stability over that many resamples of the rows."""
         check_is_fitted(self)
-        return pd.DataFrame(summarise(self.result_, resamples) if self.result_ else describe(self.model_))
+        if self.result_ is None:
+            return pd.DataFrame(describe(self.model_))
+        summary = pd.DataFrame(summarise(self.result_, resamples))
+        if self._runner and not self._runner.whole and self.recipe_.root.cut.assign == "all":
+            summary["rows"] = sum(self._runner.results(self.result_).map(_sizes))
+        return summary
 
     def predict(self, X: Any) -> np.ndarray:
         """The cluster of each row: -1 for noise, and -2 for a row that is left out."""
-        return self._apply(X).labels
+        return self._each_row(X, attrgetter("labels"))
 
     def density(self, X: Any) -> np.ndarray:
         """The field at each row, in rows per unit volume; NaN for a row that is left out."""
-        return self._apply(X).density
+        return self._each_row(X, attrgetter("density"))
 
     def project(self, X: Any) -> np.ndarray:
         """Each row's point, in the axes that the solids are in."""
-        return self._apply(X).points
+        return self._each_row(X, attrgetter("points"))
 
     def solid(self, query: str | Solid) -> Solid:
         """A query such as "cluster(0) - sphere((0, 0, 0), 1.5)", or a shape, as a solid in this model's axes."""
@@ -178,8 +188,7 @@ class SolidClustering(ClusterMixin, BaseEstimator):
 
     def query(self, query: str | Solid, X: Any = None, *, during: tuple[str, Any, Any] | None = None) -> np.ndarray:
         """Whether each row of `X`, or each fitted row, is inside a solid, and `during` (column, start, stop)."""
-        result = self._result(X)
-        return Selector(result).rows(query, interval_of(result.table, *during) if during else None)
+        return self._each_row(X, partial(_inside, query, during))
 
     def shapes(self) -> pd.DataFrame:
         """For each cluster: volume and how it moves with the threshold, area, sphericity, axes, holes and cavities."""
@@ -220,7 +229,7 @@ class SolidClustering(ClusterMixin, BaseEstimator):
         cut = self.recipe_.root.cut.replace(threshold=_plain(threshold), enclose=enclose)
         recipe = self.recipe_.replace(root=self.recipe_.root.replace(cut=cut))
         outcome = self._runner.run(recipe) if self._runner else recut(self.model_, cut)
-        return self.fitted(recipe, outcome, self._runner)
+        return self.fitted(recipe, outcome, self._runner, self._frame)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model, without its rows, for `vic3d.load`, `vic3d apply` and `vic3d query`."""
@@ -231,8 +240,21 @@ class SolidClustering(ClusterMixin, BaseEstimator):
         models = {name: other._gates.model for name, other in (others or {}).items()}
         return Shapes({"(this)": self._gates.model, **models})
 
+    def _each_row(self, X: Any, function: Callable[[Result], np.ndarray]) -> Any:
+        """A value for each row of `X`, or each fitted row. For a Dask DataFrame, nothing is worked out yet."""
+        check_is_fitted(self)
+        if is_dask_frame(frame := self._frame if X is None else X):
+            from vic3d.pipeline.distributed import lazily
+
+            return lazily(frame, partial(_of_table, self.model_, function))
+        if X is None and self.result_ and self._runner and not self._runner.whole:
+            return np.concatenate(list(self._runner.results(self.result_).map(function)))
+        return function(self._result(X))
+
     def _result(self, X: Any) -> Result:
         check_is_fitted(self)
+        if X is None and self._runner and not self._runner.whole:
+            raise UserError("This needs all rows in memory, and the fitted table was read in chunks. Pass them as X.")
         result = self.result_ if X is None else self._apply(X)
         if result is None:
             raise UserError("A loaded model holds no rows, so pass them as X.")
@@ -243,7 +265,7 @@ class SolidClustering(ClusterMixin, BaseEstimator):
         check_is_fitted(self)
         table = as_table(X)
         for difference in self.model_.read_as.differences(table.read_as) if self.model_.read_as else ():
-            warnings.warn(difference, stacklevel=3)
+            warnings.warn(difference, stacklevel=5)
         named = is_frame(X) and (hasattr(self, "feature_names_in_") or set(self._columns) <= set(table.columns))
         if not named:
             fitting = [names for names in (self._columns, self.model_.columns) if len(names) == len(table.columns)]
@@ -263,18 +285,42 @@ class SolidClustering(ClusterMixin, BaseEstimator):
 
 
 def is_frame(X: Any) -> bool:
-    return isinstance(X, pd.DataFrame | Table)
+    return isinstance(X, pd.DataFrame | Table) or is_dask_frame(X)
 
 
 def as_table(X: Any) -> Table:
     """A data frame, or an array whose columns are named by their positions."""
+    if is_dask_frame(X):
+        raise UserError("This needs all rows in memory. Pass the Dask DataFrame's `compute()`, or that of a sample.")
     if is_frame(X):
         return X if isinstance(X, Table) else from_frame(X)
     array = check_array(X, ensure_all_finite=False, input_name="X")
     return numpy_table((str(index), column) for index, column in enumerate(array.T))
 
 
-def _with_weights(table: Table, sample_weight: ArrayLike) -> Table:
+def _of_table(model: Model, function: Callable[[Result], np.ndarray], table: Table) -> np.ndarray:
+    return function(model.apply(table))
+
+
+def _sizes(result: Result) -> np.ndarray:
+    return np.bincount(result.labels[result.labels >= 0], minlength=len(result.model.leaves))
+
+
+def _inside(query: str | Solid, during: tuple[str, Any, Any] | None, result: Result) -> np.ndarray:
+    return Selector(result).rows(query, interval_of(result.table, *during) if during else None)
+
+
+def _with_lazy_weights(frame: Any, sample_weight: Any) -> Any:
+    if sample_weight is None:
+        return frame
+    if getattr(sample_weight, "npartitions", None) != frame.npartitions:
+        raise UserError("For a Dask DataFrame, sample_weight is a Dask Series with the same partitions.")
+    return frame.assign(**{_WEIGHT: sample_weight})
+
+
+def _with_weights(table: Table, sample_weight: ArrayLike | None) -> Table:
+    if sample_weight is None:
+        return table
     weights = np.asarray(sample_weight, dtype=np.float64)
     if weights.shape != (len(table),):
         raise UserError(f"sample_weight needs one number for each of {len(table)} rows, but has shape {weights.shape}.")

@@ -85,7 +85,7 @@ def test_the_bar_shows_in_a_terminal_once_work_is_slow(monkeypatch, stream, pati
     monkeypatch.setenv("TERM", "xterm")
     with redirect_stderr(stream()) as err, progress.Progress() as bar:
         bar("Counting")
-        for _ in bar.through(["ab", "cd"], rows=4):
+        for _ in bar.through(["ab", "cd"], count=2):
             time.sleep(0.05)
     assert ("Counting" in err.getvalue(), "50%" in err.getvalue()) == (shown, shown)
 

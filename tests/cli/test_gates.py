@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -17,6 +16,7 @@ from tests.shapes import two_blobs
 from tests.storage.stored.make import FOLDER
 from vic3d import SolidClustering, load, readers, run
 from vic3d.cli import main
+from vic3d.readers.limits import Size
 
 STORED = FOLDER / "format-1"
 SETTINGS = "--bandwidth", "0.7", "--threshold", "1"
@@ -35,9 +35,8 @@ def here(tmp_path, monkeypatch, capsys):
 
 @pytest.fixture
 def in_chunks(monkeypatch):
-    small = partial(readers.stream, rows=100)
-    monkeypatch.setattr("vic3d.export.applied.stream", small)
-    monkeypatch.setattr("vic3d.readers.stream", small)
+    monkeypatch.setattr("vic3d.pipeline.opening.MOST_HELD", Size(100, 10**9))
+    monkeypatch.setattr("vic3d.pipeline.opening.CHUNK", Size(100, 10**9))
 
 
 def test_applied_to_its_own_file_a_model_gives_the_same_labels(here, in_chunks):

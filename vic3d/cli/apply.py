@@ -6,6 +6,7 @@ from cyclopts import Parameter
 
 from vic3d.cli import values
 from vic3d.cli.gates import AllRows, ModelFile, open_model
+from vic3d.cli.large import NO_LARGE_OPTIONS, LargeOptions
 from vic3d.cli.options import NO_SOURCE_OPTIONS, READING, Json, Labels, Out, OutputOptions, SourceOptions, flag
 from vic3d.cli.printing import print_json, print_line, print_notes, print_table, print_written
 from vic3d.cli.progress import Progress
@@ -25,6 +26,7 @@ def apply(
     joined: Annotated[bool, flag(READING, "Read a folder as one table, not file by file.")] = False,
     json: Json = False,
     source: SourceOptions = NO_SOURCE_OPTIONS,
+    large: LargeOptions = NO_LARGE_OPTIONS,
 ) -> None:
     folder, formats = values.path(out), OutputOptions(labels=labels).checked().labels
     with Progress() as progress:
@@ -36,7 +38,7 @@ def apply(
         destination = Destination(folder, [values.path(model), *(path for one in given for path in files_read(one))])
         sources = given if joined else [inner for one in given for inner in tables_in(one)]
         sources = [source.source(one.location, gate.read_as) for one in sources]
-        outcomes, more = apply_to_all(gate, sources, destination, formats, progress)
+        outcomes, more = apply_to_all(gate, sources, destination, formats, progress, large.access(progress))
     done = [outcome for outcome in outcomes if outcome.tally]
     notes += notes_on_all(done) + more
     written = [*(file for outcome in done for file in outcome.files), folder / COUNTS]

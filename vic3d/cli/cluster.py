@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from vic3d.cli import values
+from vic3d.cli.large import NO_LARGE_OPTIONS, LargeOptions
 from vic3d.cli.options import (
     NO_OUTPUT_OPTIONS,
     NO_SOURCE_OPTIONS,
@@ -37,6 +38,7 @@ def cluster(
     json: Json = False,
     data: Data = None,
     source: SourceOptions = NO_SOURCE_OPTIONS,
+    large: LargeOptions = NO_LARGE_OPTIONS,
 ) -> None:
     folder, options = values.path(out), output.checked()
     with Progress() as progress:
@@ -45,24 +47,24 @@ def cluster(
         from vic3d.export.folder import check_folder, export_folder
 
         Destination(folder).check([])
-        job = open_job(file, source, step, progress, data)
+        job = open_job(file, source, step, large, progress, data)
         if job.recipe.comparison:
             job.recipe.comparison.refuse_if_exporting("`vic3d compare`")
         check_folder(job.table, job.recipe, folder, options, job.recipe_file)
-        result = job.runner().run(job.recipe)
+        result = job.runner.run(job.recipe)
         exported = export_folder(
             result,
             job.recipe,
             folder,
             options,
-            chunks=lambda: job.chunks(result),
+            chunks=lambda: job.runner.results(result),
             recipe_file=job.recipe_file,
             report=progress,
         )
     notes = [*job.notes, *notes_of(result.model), *exported.notes]
     print_notes(notes)
     if json:
-        print_json(_as_json(result.model, exported) | {"notes": notes})
+        print_json(_as_json(result.model, exported) | {"seconds": progress.seconds(), "notes": notes})
         return
     print_settings(result.model)
     print_line("")

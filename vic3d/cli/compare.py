@@ -9,6 +9,7 @@ from cyclopts import Group, Parameter
 
 from vic3d.cli import values
 from vic3d.cli.cluster import print_settings
+from vic3d.cli.large import NO_LARGE_OPTIONS, LargeOptions
 from vic3d.cli.options import (
     NO_SOURCE_OPTIONS,
     NO_STEP_OPTIONS,
@@ -116,6 +117,7 @@ def compare(
     json: Json = False,
     data: Data = None,
     source: SourceOptions = NO_SOURCE_OPTIONS,
+    large: LargeOptions = NO_LARGE_OPTIONS,
 ) -> None:
     if listing:
         _print_methods(planned(Recipe(), values.names(chosen.methods) or "all"), json)
@@ -132,17 +134,21 @@ def compare(
         from vic3d.export.destination import Destination
 
         Destination(folder).check([])
-        job = open_job(file, source, step, progress, data)
+        job = open_job(file, source, step, large, progress, data)
         recipe = chosen.applied(job.recipe)
         check_comparison(job.table, recipe, folder, options, job.recipe_file)
-        comparer = Comparer(job.runner(), child)
+        comparer = Comparer(job.runner, child)
         comparison = comparer.run(recipe)
         if not comparison.outcomes:
             raise UserError(" ".join(comparison.all_notes))
         if curves or (curves is None and comparison.settings.clusters is None):
             comparison = comparer.with_curves(comparison)
         whole = comparer.runner.run(recipe)
-        more: dict[str, Any] = {"chunks": lambda: job.chunks(whole), "recipe_file": job.recipe_file, "report": progress}
+        more: dict[str, Any] = {
+            "chunks": lambda: job.runner.results(whole),
+            "recipe_file": job.recipe_file,
+            "report": progress,
+        }
         written = export_comparison(comparison, recipe, folder, options, **more)
     notes = [*job.notes, *notes_of(comparison.result.model), *comparison.all_notes, *written.notes]
     print_notes(notes)

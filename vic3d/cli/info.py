@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from vic3d.cli.large import NO_LARGE_OPTIONS, LargeOptions
 from vic3d.cli.options import NO_SOURCE_OPTIONS, NO_STEP_OPTIONS, FileOrRecipe, Json, SourceOptions
 from vic3d.cli.printing import print_json, print_line, print_notes, print_table, text
 from vic3d.cli.progress import Progress
@@ -15,13 +16,20 @@ if TYPE_CHECKING:
 _MOST_COLUMNS_SHOWN = 300
 
 
-def info(file: FileOrRecipe, /, *, json: Json = False, source: SourceOptions = NO_SOURCE_OPTIONS) -> None:
+def info(
+    file: FileOrRecipe,
+    /,
+    *,
+    json: Json = False,
+    source: SourceOptions = NO_SOURCE_OPTIONS,
+    large: LargeOptions = NO_LARGE_OPTIONS,
+) -> None:
     with Progress() as progress:
         from vic3d.cli.job import open_job
         from vic3d.readers import sheets, tables
         from vic3d.readers.names import counted
 
-        job = open_job(file, source, NO_STEP_OPTIONS, progress)
+        job = open_job(file, source, NO_STEP_OPTIONS, large, progress)
         table, origin = job.table, job.recipe.source
         assert origin
         progress("Looking at the columns")
@@ -33,10 +41,10 @@ def info(file: FileOrRecipe, /, *, json: Json = False, source: SourceOptions = N
         others = {"sheets": sheets(origin), "tables": tables(origin)}
     if json:
         print_notes(notes)
-        sizes = {"rows": len(table), "columns": table.columns, "default_columns": list(used)}
+        sizes = {"rows": table.all_rows, "columns": table.columns, "default_columns": list(used)}
         print_json(sizes | {"details": details, **others, "notes": notes})
         return
-    size = f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}"
+    size = f"{counted(table.all_rows, 'row')}, {counted(len(table.columns), 'column')}"
     print_line(f"{origin.without_secrets().location}: {size}", "bold")
     for kind, names in others.items():
         if len(names) > 1:
@@ -63,7 +71,8 @@ def _detail(table: "Table", name: str) -> dict[str, Any]:
     import pyarrow.compute as pc
 
     column, kind = table.values[name], table.kind(name)
-    detail = {"name": name, "kind": kind, "missing": column.null_count}
+    missing = table.sampled_from.missing[name] if table.sampled_from else column.null_count
+    detail = {"name": name, "kind": kind, "missing": missing}
     if kind == "text":
         return detail | {"examples": column[:1000].drop_null().unique()[:3].to_pylist()}
     ends = pc.min_max(column)

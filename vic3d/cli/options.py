@@ -16,8 +16,9 @@ from vic3d.recipe import CutSettings, FieldSettings, ProjectionSettings, ReadAs,
 from vic3d.recipe.base import Settings
 from vic3d.recipe.steps import Assign, KernelName, ProjectionName, Scale
 
-COLUMNS, CLUSTERS, OUTPUT, READING = (
-    Group(name, sort_key=order) for order, name in enumerate(("Rows and columns", "Clusters", "Output", "Reading"))
+COLUMNS, CLUSTERS, OUTPUT, READING, LARGE = (
+    Group(name, sort_key=order)
+    for order, name in enumerate(("Rows and columns", "Clusters", "Output", "Reading", "Large tables"))
 )
 
 

@@ -1,8 +1,10 @@
 """Showing on standard error that work is going on."""
 
 import threading
-from collections.abc import Iterable, Iterator, Sized
-from contextlib import ExitStack
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack
+from itertools import pairwise
 from typing import Any, Self, TypeVar
 
 from rich import progress
@@ -10,11 +12,15 @@ from rich import progress
 from vic3d.cli.printing import console, print_notes
 from vic3d.cli.stopping import stop_if_asked
 
-T = TypeVar("T", bound=Sized)
+T = TypeVar("T")
 
 PATIENCE = 1.0
 """Seconds before the bar appears."""
 COMPILING = "The first run after installing compiles vic3d's loops, which may take a minute. Later runs start at once."
+COMPILING_ALWAYS = (
+    "vic3d compiles its loops on every run, since it has no folder to keep them in. Set NUMBA_CACHE_DIR to one that "
+    "you may write to."
+)
 
 
 class Progress:
@@ -37,6 +43,7 @@ class Progress:
         )
         self._task = self._bar.add_task("Starting", total=None)
         self._exits = ExitStack()
+        self._starts: list[tuple[str, float]] = []
 
     def __enter__(self) -> Self:
         if self._bar.console.is_interactive:
@@ -52,30 +59,48 @@ class Progress:
     def __call__(self, stage: str, done: float = 0, total: float | None = None) -> None:
         """With a `total`, the bar shows how much of it is `done`."""
         stop_if_asked()
+        if not self._starts or self._starts[-1][0] != stage:
+            self._starts.append((stage, time.perf_counter()))
         # `update` takes None for "unchanged", so it cannot bring back the bar of unknown length.
         self._bar.tasks[0].total = total
         self._bar.update(self._task, description=stage, completed=done)
 
-    def through(self, chunks: Iterable[T], rows: int) -> Iterator[T]:
-        """Pass on the chunks of a table, moving the bar as the present stage gets through its rows."""
-        stage, done = self._bar.tasks[0].description, 0
-        for chunk in chunks:
-            self(stage, done, rows)
+    def through(self, chunks: Iterable[T], count: int) -> Iterator[T]:
+        """Pass on about `count` chunks, moving the bar as the present stage gets through them."""
+        stage = self._bar.tasks[0].description
+        for done, chunk in enumerate(chunks):
+            self(stage, done, max(count, done + 1))
             yield chunk
-            done += len(chunk)
+
+    def seconds(self) -> dict[str, float]:
+        """How long each stage has taken so far."""
+        taken: dict[str, float] = {}
+        for (stage, start), (_, stop) in pairwise([*self._starts, ("", time.perf_counter())]):
+            taken[stage] = round(taken.get(stage, 0) + stop - start, 3)
+        return taken
+
+    def note(self, note: str) -> None:
+        """Print at once, above the bar."""
+        print_notes([note], self._bar.console)
+
+    def closing(self, resource: AbstractContextManager[T]) -> T:
+        """Keep something open until the work ends."""
+        return self._exits.enter_context(resource)
 
     def announce_compiling(self) -> None:
         """Say so, once, if numba finds something missing from its cache. This loads numba."""
         from numba.core import event
 
-        bar, said = self._bar, threading.Event()
+        from vic3d.core.threads import can_cache
+
+        note, said = self.note, threading.Event()
 
         class Listener(event.Listener):
             def on_start(self, _: Any) -> None:
                 stop_if_asked()
                 if not said.is_set():
                     said.set()
-                    print_notes([COMPILING], bar.console)
+                    note(COMPILING if can_cache() else COMPILING_ALWAYS)
 
             def on_end(self, _: Any) -> None:
                 pass

@@ -1,13 +1,13 @@
 """`vic3d query`: the rows inside a solid."""
 
-from collections.abc import Iterator
-from itertools import chain
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 from vic3d.cli import values
 from vic3d.cli.gates import AllRows, Start, Stop, Time, open_model
+from vic3d.cli.large import NO_LARGE_OPTIONS, LargeOptions
 from vic3d.cli.options import (
     NO_SOURCE_OPTIONS,
     NO_STEP_OPTIONS,
@@ -27,6 +27,8 @@ from vic3d.recipe import Query
 
 if TYPE_CHECKING:
     from vic3d.pipeline import Model, Result
+    from vic3d.pipeline.chunks import Chunks
+    from vic3d.table import Table
 
 _EXPRESSION = (
     'As in "cluster(0) - sphere((0, 0, 0), 1.5)": cluster(number or name), box(low, high), sphere(centre, radius), '
@@ -50,6 +52,7 @@ def query(
     measures: Annotated[bool, flag(OUTPUT, "Print and write the solid's volume, area, axes, holes and so on.")] = False,
     json: Json = False,
     source: SourceOptions = NO_SOURCE_OPTIONS,
+    large: LargeOptions = NO_LARGE_OPTIONS,
 ) -> None:
     path, formats = values.path(out), OutputOptions(mesh=mesh).checked().mesh if mesh else ()
     if (time is None) != (start is None and stop is None):
@@ -64,7 +67,7 @@ def query(
         names = [path.name, *(f"{path.stem}.{form}" for form in formats), *[f"{path.stem}-measures.csv"] * measures]
         destination = Destination(path.parent, [values.path(model), *files_read(source.source(file))])
         destination.check(names)
-        gate, results, asked, notes = _open(model, file, expression, all_rows, source, progress)
+        gate, table, results, asked, notes = _open(model, file, expression, all_rows, source, large, progress)
         solid = Gates(gate).solid(asked.expression)
         with destination.drafts() as draft:
             progress("Measuring the solid")
@@ -72,10 +75,9 @@ def query(
             notes += write_measures(measured, draft / names[-1]) if measures else []
             notes += [note for form in formats for note in write_mesh(solid, gate, draft / f"{path.stem}.{form}")]
             progress("Selecting the rows")
-            first = next(results)
-            interval = interval_of(first.table, time, start, stop) if time else asked.interval
-            selected, rows, more = write_selected(chain([first], results), solid, interval, draft / path.name)
-    notes = [*notes_on_reading(gate, first.table), *notes, *notes_on(solid, bool(formats or measures)), *more]
+            interval = interval_of(table, time, start, stop) if time else asked.interval
+            selected, rows, more = write_selected(results, asked.expression, interval, draft / path.name)
+    notes = [*notes, *notes_on(solid, bool(formats or measures)), *more]
     files = [path.parent / name for name in names]
     print_notes(notes)
     if json:
@@ -89,20 +91,29 @@ def query(
 
 
 def _open(
-    model: str, file: str, expression: str, all_rows: bool, source: SourceOptions, progress: Progress
-) -> tuple["Model", Iterator["Result"], Query, list[str]]:
-    """The model that is asked, its results chunk by chunk, the query, and notes."""
+    model: str,
+    file: str,
+    expression: str,
+    all_rows: bool,
+    source: SourceOptions,
+    large: LargeOptions,
+    progress: Progress,
+) -> tuple["Model", "Table", "Chunks[Result]", Query, list[str]]:
+    """The model that is asked, some of the rows, its results for all chunk by chunk, the query, and notes."""
     from vic3d.cli.job import open_job
     from vic3d.pipeline.queries import step_asked
-    from vic3d.readers import stream
     from vic3d.storage.recipes import is_recipe
 
     if not is_recipe(model):
         gate, notes = open_model(model, progress, all_rows)
-        return gate, map(gate.apply, stream(source.source(file, gate.read_as))), Query(expression=expression), notes
+        progress("Reading the table")
+        chunks = large.access(progress).chunks(source.source(file, gate.read_as))
+        first = next(iter(chunks))
+        return gate, first, chunks.map(gate.apply), Query(expression=expression), notes_on_reading(gate, first) + notes
     if all_rows:
         raise UserError("--all-rows is for a model. A recipe is run with its own filter.")
-    job = open_job(model, source, NO_STEP_OPTIONS, progress, file)
+    job = open_job(model, source, NO_STEP_OPTIONS, large, progress, file)
     asked = next((one for one in job.recipe.queries if one.name == expression), Query(expression=expression))
-    result = job.runner().run(job.recipe)
-    return step_asked(asked, result).model, (step_asked(asked, chunk) for chunk in job.chunks(result)), asked, []
+    result = job.runner.run(job.recipe)
+    results = job.runner.results(result).map(partial(step_asked, asked))
+    return step_asked(asked, result).model, job.table, results, asked, job.notes

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from vic3d.cli import values
 from vic3d.cli.gates import Start, Stop, Time, notes_on_leftovers
+from vic3d.cli.large import LargeOptions
 from vic3d.cli.options import (
     CLUSTERS,
     NO_SOURCE_OPTIONS,
@@ -61,21 +62,17 @@ def track(
         from vic3d.export.tables import TABLE_WRITERS
         from vic3d.export.tracks import EVENTS, TRACKS, WINDOWS, write_tracks
         from vic3d.pipeline.windows import Windows
-        from vic3d.readers import read
         from vic3d.storage.recipes import save_recipe
 
         if set(options.labels) - set(TABLE_WRITERS):
             raise UserError(f"The rows' tracks can be written as {', '.join(TABLE_WRITERS)}.")
-        job = open_job(file, source, step, progress, data)
+        # Windows overlap and rows come in any order, so all rows are needed at once.
+        job = open_job(file, source, step, LargeOptions(stream=False), progress, data)
         destination = Destination(folder, job.inputs)
         destination.check([TRACKS, EVENTS, *(f"tracked.{form}" for form in options.labels)])
         recipe = _timed(job.recipe, job.table, time, width=width, stride=stride, start=start, stop=stop)
         assert recipe.timeline
-        assert recipe.source
-        runner = job.runner()
-        result = runner.run(recipe)
-        if not runner.whole:
-            result = result.model.apply(read(recipe.source))
+        result = job.runner.run(recipe)
         tracks = Windows(result, recipe.timeline).follow(lambda *done: progress("Following the clusters", *done))
         progress("Writing the tracks")
         with destination.drafts() as draft:

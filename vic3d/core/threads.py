@@ -15,8 +15,22 @@ import numba
 
 T = TypeVar("T")
 
-# Compiled code passes integers of every width for `int`, so the arguments of its functions go unchecked.
-compiled: Callable[[Callable[..., T]], Callable[..., T]] = numba.njit(cache=True, nogil=True, error_model="numpy")
+
+def compiled(function: Callable[..., T], **options: Any) -> Callable[..., T]:
+    """Compiled code passes integers of every width for `int`, so the arguments of its functions go unchecked."""
+    return numba.njit(function, cache=can_cache(), nogil=True, error_model="numpy", **options)
+
+
+@cache
+def can_cache() -> bool:
+    """numba tries NUMBA_CACHE_DIR, the package's folder and the user's cache, and raises if it can write to none."""
+    try:
+        numba.njit(lambda: None, cache=True)
+    except RuntimeError:
+        return False
+    return True
+
+
 inlined: Callable[[Callable[..., Any]], Callable[..., Any]] = numba.njit(inline="always", error_model="numpy")
 
 CORES: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]

@@ -1,7 +1,7 @@
 """A saved model as a gate: labels for each of many tables, and one table of counts and shares."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,13 +14,17 @@ from vic3d.export.labels import free_names
 from vic3d.export.mesh_formats import slug
 from vic3d.export.tally import Tally
 from vic3d.export.wording import notes_on_reading, percent, some
-from vic3d.pipeline import NOISE, Model, Result
+from vic3d.pipeline import NOISE, Model
+from vic3d.pipeline.opening import BY_SIZE, Access
 from vic3d.pipeline.shapes import columns_of
 from vic3d.pipeline.summary import Summary
-from vic3d.readers import SUFFIXES, stream
+from vic3d.readers import SUFFIXES
 from vic3d.recipe import Source
 
 COUNTS = "counts.csv"
+
+Report = Callable[[str, int, int], None]
+"""Is told a stage, how much is done, and of how much. It may raise to stop."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,8 @@ def apply_to_all(
     sources: Sequence[Source],
     destination: Destination,
     formats: Sequence[str],
-    report: Callable[[str, int, int], None] = lambda stage, done, count: None,
+    report: Report = lambda stage, done, count: None,
+    access: Access = BY_SIZE,
 ) -> tuple[list[Applied], list[str]]:
     """Write each table's labels, then the counts; also returns notes. A table that fails costs only its own labels.
 
@@ -53,10 +58,10 @@ def apply_to_all(
     outcomes = []
     for done, (source, name, place) in enumerate(zip(sources, names, inner, strict=True)):
         own = Destination(destination.folder / place, destination.inputs)
+        report(stage := f"Labelling {name}", done, len(sources))
+        watched = replace(access, watch=partial(_reported, report, stage, done, len(sources)))
         try:
-            outcomes.append(
-                _apply(model, source, name, own, formats, partial(report, f"Labelling {name}", done, len(sources)))
-            )
+            outcomes.append(_apply(model, source, name, own, formats, watched))
         except UserError as error:
             outcomes.append(Applied(name, error=str(error) if name in str(error) else f"{name}: {error}"))
     if not any(outcome.tally for outcome in outcomes):
@@ -115,23 +120,19 @@ def shares_of(model: Model, outcomes: Sequence[Applied]) -> dict[str, list[str |
     return table
 
 
+def _reported(report: Report, stage: str, done: int, tables: int, chunks: Iterable[Any], count: int) -> Iterator[Any]:
+    for number, chunk in enumerate(chunks):
+        steps = max(count, number + 1)
+        report(stage, done * steps + number, tables * steps)
+        yield chunk
+
+
 def _apply(
-    model: Model,
-    source: Source,
-    name: str,
-    destination: Destination,
-    formats: Sequence[str],
-    report: Callable[[], None],
+    model: Model, source: Source, name: str, destination: Destination, formats: Sequence[str], access: Access
 ) -> Applied:
-    read_notes: dict[str, None] = {}
-
-    def results() -> Iterator[Result]:
-        for chunk in stream(source):
-            report()
-            read_notes.update(dict.fromkeys(notes_on_reading(model, chunk)))
-            yield model.apply(chunk)
-
+    chunks = access.chunks(source)
+    said = notes_on_reading(model, next(iter(chunks)))
     with destination.drafts() as draft:
-        tally, notes = write_labels(results, source, draft, formats)
+        tally, notes = write_labels(partial(chunks.map, model.apply), source, draft, formats)
     files = [destination.folder / f"labels.{form}" for form in formats]
-    return Applied(name, tally, files, [*read_notes, *notes])
+    return Applied(name, tally, files, [*said, *notes])

@@ -1,9 +1,11 @@
 """Writing all that a result has to give into a folder. The command line and the window both come here."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, TypeVar, get_args
 
 from vic3d.errors import UserError
 from vic3d.export.copies import COPIED_FORMATS, original_of, write_copy
@@ -15,6 +17,7 @@ from vic3d.export.options import ExportOptions, LabelFormat, MeshFormat
 from vic3d.export.tables import TABLE_WRITERS, check_sheet
 from vic3d.export.tally import Tally
 from vic3d.pipeline import Result
+from vic3d.pipeline.chunks import each
 from vic3d.pipeline.saved import save_model
 from vic3d.pipeline.summary import Summary, summarise
 from vic3d.recipe import Recipe, Source
@@ -23,6 +26,8 @@ from vic3d.table import Table
 
 if TYPE_CHECKING:
     from vic3d.export.report import Section
+
+T = TypeVar("T")
 
 RECIPE, PICTURE, QUERIES = "recipe.json", "picture.png", "queries"
 _USUAL = ExportOptions()
@@ -73,6 +78,8 @@ def export_folder(
         report("Measuring the clusters")
         summary = summarise(result, options.stability) | {"rows": tally.sizes}
         notes += write_columns(summary, draft / "clusters.csv")
+        if len(result.table) < tally.rows and model.leaves:
+            notes.append(f"The clusters' medians are those of a sample of {len(result.table):,} rows.")
         report("Writing the solids")
         notes += write_meshes(model, draft, options.mesh, options.mesh_per_cluster)
         save_model(model, draft / "model.npz")
@@ -126,7 +133,7 @@ def check_labels(table: Table, source: Source | None, formats: Sequence[str]) ->
         if form in COPIED_FORMATS:
             original_of(source, form)
         elif form == "xlsx":
-            check_sheet(len(table), len(table.columns))
+            check_sheet(table.all_rows, len(table.columns))
 
 
 def write_labels(
@@ -136,21 +143,26 @@ def write_labels(
     notes: list[str] = []
     tallies: list[Tally] = []
 
-    def counted_pass() -> Iterator[Result]:
+    def counted_pass(prepare: Callable[[Result], T]) -> Iterator[T]:
         tallies.clear()
-        for result in chunks():
-            tallies.append(Tally.of(result))
-            if (name := free_names(["cluster"], result.table.columns)[0]) != "cluster":
+        for prepared, tally, name in each(partial(_counted, prepare), chunks()):
+            tallies.append(tally)
+            if name != "cluster":
                 notes.append(f"The table has a column 'cluster' of its own, so the labels are in {name!r}.")
-            yield result
+            yield prepared
 
     for form in dict.fromkeys(formats):
         path = draft / f"labels.{form}"
         if form in COPIED_FORMATS:
-            write_copy(counted_pass(), original_of(source, form), path)
+            write_copy(counted_pass(copy), original_of(source, form), path)
         else:
-            notes += TABLE_WRITERS[form](map(labelled, counted_pass()), path)
-    return Tally.sum(tallies or [Tally.of(result) for result in chunks()]), list(dict.fromkeys(notes))
+            notes += TABLE_WRITERS[form](counted_pass(labelled), path)
+    return Tally.sum(tallies or list(each(Tally.of, chunks()))), list(dict.fromkeys(notes))
+
+
+def _counted(prepare: Callable[[Result], T], result: Result) -> tuple[T, Tally, str]:
+    """What a writer needs of a chunk, its tally, and the name of its column of labels."""
+    return prepare(result), Tally.of(result), free_names(["cluster"], result.table.columns)[0]
 
 
 def file_names(options: ExportOptions) -> list[str]:

@@ -1,6 +1,7 @@
 """Files of single solids: the rows that one selects, its mesh and measures, and the clusters' formulas."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +16,9 @@ from vic3d.export.mesh_formats import MESH_WRITERS, slug
 from vic3d.export.parts import Part, Space
 from vic3d.export.tables import TABLE_WRITERS
 from vic3d.pipeline import Model, Result
+from vic3d.pipeline.chunks import each
 from vic3d.pipeline.formulas import Formula
-from vic3d.pipeline.queries import Gates, Selector, step_asked
+from vic3d.pipeline.queries import Gates, Selector, rows_of_query, step_asked
 from vic3d.readers.stored import numpy_table
 from vic3d.recipe import Interval, Query
 from vic3d.table import Table
@@ -30,20 +32,26 @@ def table_format(path: Path) -> str:
 
 
 def write_selected(
-    results: Iterable[Result], solid: Solid, interval: Interval | None, path: Path
+    results: Iterable[Result], solid: Solid | str, interval: Interval | None, path: Path
 ) -> tuple[int, int, list[str]]:
-    """Write the rows inside a solid, as they were typed. Returns how many they are, of how many, and notes."""
+    """Write the rows inside a solid, as they were typed. Returns how many they are, of how many, and notes.
+
+    Results that are made in other processes need the solid as its query, since they have their own copy of the model.
+    """
     selected = total = 0
 
     def chosen() -> Iterator[Table]:
         nonlocal selected, total
-        for result in results:
-            rows = np.flatnonzero(Selector(result).rows(solid, interval))
-            selected, total = selected + len(rows), total + len(result.table)
-            yield result.table.take(rows)
+        for table, rows in each(partial(_selected, solid, interval), results):
+            selected, total = selected + len(table), total + rows
+            yield table
 
     notes = TABLE_WRITERS[table_format(path)](chosen(), path)
     return selected, total, notes
+
+
+def _selected(solid: Solid | str, interval: Interval | None, result: Result) -> tuple[Table, int]:
+    return result.table.take(np.flatnonzero(Selector(result).rows(solid, interval))), len(result.table)
 
 
 def write_queries(
@@ -54,13 +62,12 @@ def write_queries(
     notes: list[str] = []
     for query, name in zip(queries, free_names((slug(query.name) for query in queries), ()), strict=True):
         try:
-            solid = Gates((step := step_asked(query, result)).model).solid(query.expression)
-            Selector(step.model.apply(step.table.take(np.arange(0)))).rows(solid, query.interval)
+            rows_of_query(query, result.model.apply(result.table.take(np.arange(0))))
         except UserError as error:
             notes.append(f"The rows of the query {query.name!r} are not written. {error}")
             continue
-        steps = (step_asked(query, chunk) for chunk in chunks())
-        notes += write_selected(steps, solid, query.interval, folder / f"{name}.{form}")[2]
+        steps = each(partial(step_asked, query), chunks())
+        notes += write_selected(steps, query.expression, query.interval, folder / f"{name}.{form}")[2]
     return notes
 
 

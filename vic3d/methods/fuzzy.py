@@ -1,13 +1,13 @@
 """Fuzzy c-means, and Dave's noise clustering, which adds a cluster at one fixed distance from every row."""
 
+from functools import partial
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from scipy.special import chdtri
 
 from vic3d.analysis.sample import sample_points
-from vic3d.core.threads import ROWS_WORTH_A_THREAD, in_parts
+from vic3d.core.threads import ROWS_WORTH_A_THREAD, compiled, in_parts
 from vic3d.errors import UserError
 from vic3d.methods.distances import Distance
 from vic3d.methods.powers import raised
@@ -136,7 +136,7 @@ def _sweep(
     return np.divide(pulls, totals[:, None], out=centres.copy(), where=totals[:, None] > 0), cost
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+@partial(compiled, fastmath={"reassoc", "contract"})
 def _pulls(
     start: int,
     stop: int,

@@ -1,14 +1,16 @@
 """A table's rows in pieces. Every pass over them is a `map`, so that one engine serves any size of table."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeVar, runtime_checkable
 
 T = TypeVar("T")
 U = TypeVar("U")
 T_co = TypeVar("T_co", covariant=True)
 
 
+@runtime_checkable
 class Chunks(Protocol[T_co]):
     """At least one chunk, always in the same order."""
 
@@ -41,6 +43,21 @@ class Streamed(Chunks[T]):
 
     def __iter__(self) -> Iterator[T]:
         return iter(self.start())
+
+
+def each(function: Callable[[T], U], chunks: Iterable[T]) -> Iterable[U]:
+    """A function of each chunk, worked out where the chunk is."""
+    return chunks.map(function) if isinstance(chunks, Chunks) else map(function, chunks)
+
+
+def ahead(chunks: Iterable[T]) -> Iterator[T]:
+    """The same chunks, each made on another thread while the one before it is in use."""
+    wrapped = ([chunk] for chunk in chunks)
+    with ThreadPoolExecutor(1, thread_name_prefix="vic3d-ahead") as pool:
+        coming = pool.submit(next, wrapped, [])
+        while made := coming.result():
+            coming = pool.submit(next, wrapped, [])
+            yield made.pop()
 
 
 def total(chunks: Chunks[T], add: Callable[[list[T]], T]) -> T:

@@ -74,7 +74,7 @@ def _measurements(table: Table, names: list[str]) -> tuple[list[str], dict[str, 
         values = values[np.abs(values) < 1e150]
         if not len(values) or values.min() == values.max():
             reasons[name] = "constant" if len(values) else "empty"
-        elif doubt := not_a_measurement(name) or _doubt(values, len(table)):
+        elif doubt := not_a_measurement(name) or _doubt(values, table):
             doubts[name] = doubt
     usable = [name for name in names if name not in reasons]
     if special := [name for name in table.preferred if name in usable] or coordinates(usable):
@@ -87,16 +87,17 @@ def _measurements(table: Table, names: list[str]) -> tuple[list[str], dict[str, 
     return [name for name in usable if name not in doubts], reasons | doubts
 
 
-def _doubt(values: np.ndarray, rows: int) -> str | None:
+def _doubt(values: np.ndarray, table: Table) -> str | None:
     """What speaks against a column, judged by the values that it has."""
-    if len(values) < rows / 2:
+    if len(values) < len(table) / 2:
         return "mostly missing"
     if len(values) < 20 or (values[:100] != np.rint(values[:100])).any() or (values != np.rint(values)).any():
         return None
     distinct = np.unique(values)
     if len(distinct) <= _FEW_VALUES:
         return "a flag" if len(distinct) == 2 else "few whole values"
-    counts_rows = len(distinct) == len(values) and np.ptp(distinct) < 1.05 * len(values)
+    share = table.sampled_from.share if table.sampled_from else 1
+    counts_rows = len(distinct) == len(values) and np.ptp(distinct) < 1.05 * len(values) / share
     return "a counter" if counts_rows else None
 
 

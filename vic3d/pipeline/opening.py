@@ -1,76 +1,82 @@
 """A source as a `Runner`: held in memory if it is small enough, and otherwise streamed or spread over Dask."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
-from pathlib import Path
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
 
-import numpy as np
-import pyarrow as pa
-
-from vic3d.pipeline.chunks import Chunks, Streamed
+from vic3d.pipeline.chunks import Chunks, Held, Streamed, ahead
+from vic3d.pipeline.overview import sample_of
 from vic3d.pipeline.runner import Runner, silent
-from vic3d.readers import estimate_rows, pieces, read, stream
-from vic3d.readers.chunked import files_of
+from vic3d.readers import estimate_size, pieces, read, stream
+from vic3d.readers.limits import Size
 from vic3d.recipe import Source
 from vic3d.table import Table
 
-MOST_ROWS_HELD = 10_000_000
-MOST_BYTES_HELD = 2 << 30
-"""Of the files on disk."""
-_CHUNK_ROWS = 1_000_000
-_CHUNK_BYTES = 64 << 20
+MOST_HELD = Size(rows=10_000_000, bytes=4 << 30)
+CHUNK = Size(rows=1_000_000, bytes=96 << 20)
+_FEWEST_CHUNK_ROWS = 1000
 _SAMPLE_ROWS = 500_000
 
+Watch = Callable[[Iterable[Any], int], Iterable[Any]]
+"""Passes on the chunks of one pass, given about how many there are. It may show progress, or raise to stop."""
 
-def open_source(
-    source: Source, report: Callable[[str], None] = silent, streamed: bool | None = None, distributed: bool = False
-) -> Runner:
-    """`streamed` overrules the choice by size; `distributed` gives the chunks to the current Dask scheduler."""
-    report("Reading the table")
-    rows = estimate_rows(source)
-    size = (
-        sum(file.stat().st_size for file in files_of(Path(source.location).expanduser()))
-        if rows and source.location != "-"
-        else 0
-    )
-    if streamed is None:
-        streamed = rows is not None and (rows > MOST_ROWS_HELD or size > MOST_BYTES_HELD)
-    if not (streamed or distributed):
-        return Runner(read(source), report=report)
-    chunk_rows = int(np.clip(_CHUNK_BYTES * (rows or 0) // max(size, 1), 1000, _CHUNK_ROWS)) if rows else _CHUNK_ROWS
-    if distributed:
+
+def _unwatched(chunks: Iterable[Any], count: int) -> Iterable[Any]:
+    return chunks
+
+
+@dataclass(frozen=True)
+class Access:
+    """How tables are gone through."""
+
+    streamed: bool | None = None
+    """Overrules the choice by size."""
+    distributed: bool = False
+    """Whether the chunks go to the current Dask scheduler."""
+    watch: Watch = _unwatched
+
+    def chunks(self, source: Source) -> Chunks[Table]:
+        """`Held`, with the whole table as its one chunk, if that is small enough."""
+        size = estimate_size(source)
+        large = size is not None and (size.rows > MOST_HELD.rows or size.bytes > MOST_HELD.bytes)
+        if not (self.distributed or (large if self.streamed is None else self.streamed)):
+            return Held([read(source)])
+        rows = _chunk_rows(size)
+        count = math.ceil(size.rows / rows) if size else 1
+        if not self.distributed:
+            return Streamed(lambda: self.watch(ahead(stream(source, rows)), count))
         from vic3d.pipeline.distributed import Distributed
 
-        chunks: Chunks[Table] = Distributed.of_loaders(partial(pieces, source, chunk_rows))
-    else:
-        chunks = Streamed(partial(stream, source, chunk_rows))
-    return Runner(sample_of(chunks, min(_SAMPLE_ROWS, chunk_rows)), chunks, report)
+        return Distributed.of_loaders(lambda: self.watch(pieces(source, rows), count))
+
+    def runner(self, source: Source, report: Callable[[str], None] = silent) -> Runner:
+        report("Reading the table")
+        chunks = self.chunks(source)
+        if isinstance(chunks, Held):
+            return Runner(chunks.items[0], report=report)
+        return _sampled(chunks, estimate_size(source), report)
 
 
-def sample_of(chunks: Chunks[Table], size: int = _SAMPLE_ROWS) -> Table:
-    """Between `size` / 2 and `size` rows, drawn evenly from all chunks in one pass; all of them if they are fewer."""
-    held: list[tuple[Table, np.ndarray]] = []
-    share, random = 1.0, np.random.default_rng(0)
-    for part, part_share in chunks.map(partial(_thinned, size)):
-        share = min(share, part_share)
-        held.append(_below(share, part, random.uniform(0, part_share, len(part))))
-        while sum(len(table) for table, _ in held) > size:
-            share /= 2
-            held = [_below(share, *part) for part in held]
-    tables = [_below(share, *part)[0] for part in held]
-    cells, values = (pa.concat_tables(getattr(table, name) for table in tables) for name in ("cells", "values"))
-    return replace(tables[0], cells=cells.combine_chunks(), values=values.combine_chunks())
+BY_SIZE = Access()
 
 
-def _thinned(size: int, chunk: Table) -> tuple[Table, float]:
-    """A chunk cut down where it lies, so that a large one need not be sent; and the share of it that is left."""
-    if len(chunk) <= size:
-        return chunk, 1.0
-    share = size / len(chunk)
-    return _below(share, chunk, np.random.default_rng(len(chunk)).random(len(chunk)))[0], share
+def open_source(source: Source, report: Callable[[str], None] = silent) -> Runner:
+    return BY_SIZE.runner(source, report)
 
 
-def _below(share: float, table: Table, lots: np.ndarray) -> tuple[Table, np.ndarray]:
-    kept = np.flatnonzero(lots < share)
-    return table.take(kept), lots[kept]
+def open_dask_frame(frame: Any) -> Runner:
+    from vic3d.pipeline.distributed import Distributed
+
+    rows = len(frame)
+    return _sampled(Distributed.of_frame(frame), Size.of_cells(rows, len(frame.columns)), silent)
+
+
+def _sampled(chunks: Chunks[Table], size: Size | None, report: Callable[[str], None]) -> Runner:
+    sample = sample_of(chunks, min(_SAMPLE_ROWS, _chunk_rows(size)), size.rows if size else None)
+    return Runner(sample, chunks, report)
+
+
+def _chunk_rows(size: Size | None) -> int:
+    fitting = CHUNK.bytes * size.rows // size.bytes if size and size.bytes else CHUNK.rows
+    return min(CHUNK.rows, max(_FEWEST_CHUNK_ROWS, fitting))

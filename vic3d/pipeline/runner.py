@@ -45,6 +45,10 @@ class Runner:
             raise UserError("There are no rows to cluster: the table is empty.")
         return self._run(recipe.root, (), self._handed, None)
 
+    def results(self, result: Result) -> Chunks[Result]:
+        """The result for all rows, chunk by chunk, given the one that `run` gave."""
+        return Held([result]) if self.whole else self.chunks.map(result.model.apply)
+
     def stages(self, path: StepPath = ()) -> Stages:
         """A step's stages as last run, for its survey, axes or ladder."""
         return self._stages[path]

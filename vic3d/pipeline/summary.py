@@ -30,7 +30,7 @@ def summarise(result: Result, resamples: int = 0) -> Summary:
     """All that `describe` gives, and what needs rows: lasting, medians and, given `resamples`, stability."""
     model, leaves = result.model, result.model.leaves
     summary = describe(model)
-    if model.step.cut.assign == "all" and np.count_nonzero(result.used) == model.rows:
+    if model.step.cut.assign == "all" and np.count_nonzero(result.used) >= model.rows:
         summary["rows"] = np.bincount(result.labels[result.labels >= 0], minlength=len(leaves)).tolist()
     lasting = {path: Lasting(step) for path in {leaf.step for leaf in leaves} if (step := result.at(path))}
     for side, name in enumerate(("bandwidth_from", "bandwidth_to")):

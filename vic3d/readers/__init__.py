@@ -4,6 +4,7 @@ from vic3d.readers.formats import FORMATS, SUFFIXES
 from vic3d.readers.frames import from_frame, to_frame
 from vic3d.readers.sources import (
     estimate_rows,
+    estimate_size,
     pieces,
     read,
     read_alike,
@@ -19,6 +20,7 @@ __all__ = [
     "FORMATS",
     "SUFFIXES",
     "estimate_rows",
+    "estimate_size",
     "from_frame",
     "pieces",
     "read",

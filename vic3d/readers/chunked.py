@@ -13,7 +13,7 @@ from vic3d.errors import UserError
 from vic3d.readers import columnar
 from vic3d.readers.delimited import DelimitedText
 from vic3d.readers.formats import PARQUET, TEXT, format_of, suffix_of
-from vic3d.readers.limits import gather
+from vic3d.readers.limits import Size, gather
 from vic3d.readers.names import counted, listed, unique_names
 from vic3d.readers.parser import BLOCK_ROWS, Parser, parse, rechunk
 from vic3d.readers.stored import stored_table
@@ -83,15 +83,17 @@ def slices(table: Table, rows: int) -> Iterator[Table]:
         yield replace(table, cells=table.cells.slice(start, rows), values=table.values.slice(start, rows))
 
 
-def estimate_rows(path: Path) -> int:
+def estimate_size(path: Path) -> Size:
     files = files_of(path)
     if format_of(files[0]) is PARQUET:
-        return sum(map(columnar.parquet_rows, files))
+        sizes = list(map(columnar.parquet_size, files))
+        return Size(sum(size.rows for size in sizes), sum(size.bytes for size in sizes))
     with opened(files[0]) as (content, file):
         start = content.read(1 << 20)
-        used = file.tell()
-    lines = max(start.count(b"\n"), start.count(b"\r"))
-    return max(0, round(lines * sum(file.stat().st_size for file in files) / used) - len(files))
+        times = sum(file.stat().st_size for file in files) / file.tell()
+    lines = max(start.count(b"\n"), start.count(b"\r"), 1)
+    columns = 1 + max(start.count(separator) for separator in b",;\t| ") // lines
+    return Size.of_cells(max(0, round(lines * times) - len(files)), columns, round(len(start) * times))
 
 
 @lru_cache(maxsize=4)

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from vic3d.errors import UserError
 from vic3d.readers.arrays import from_texts
-from vic3d.readers.limits import check_size, gather
+from vic3d.readers.limits import Size, check_size, gather
 from vic3d.readers.names import PANDAS_INDEX, listed
 from vic3d.readers.stored import has_long_integers, may_hold_long_integers, stored_table
 from vic3d.recipe.source import Source
@@ -19,7 +19,7 @@ _BATCH_CELLS = 4_000_000
 
 
 def read_parquet(path: Path, source: Source) -> Table:
-    check_size(rows=parquet_rows(path))
+    check_size(rows=parquet_size(path).rows)
     return stored_table(gather(parquet_chunks([path], path)))
 
 
@@ -38,10 +38,12 @@ def read_feather(path: Path, source: Source) -> Table:
     return stored_table(cells)
 
 
-def parquet_rows(path: Path) -> int:
+def parquet_size(path: Path) -> Size:
     from pyarrow import parquet
 
-    return parquet.read_metadata(path).num_rows
+    stored = parquet.read_metadata(path)
+    content = sum(stored.row_group(group).total_byte_size for group in range(stored.num_row_groups))
+    return Size.of_cells(stored.num_rows, stored.num_columns, content)
 
 
 def parquet_chunks(files: Sequence[Path], root: Path) -> Iterator[pa.Table]:

@@ -1,6 +1,7 @@
 """The sizes past which a table is refused, so that a wrong or hostile file cannot exhaust memory."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import pyarrow as pa
 
@@ -17,6 +18,18 @@ MAX_WORKBOOK_BYTES = 2 << 30
 MAX_WORKBOOK_CELLS = 100_000_000
 MAX_EXPANSION = 500
 """Of a compressed text, once it is past a block. Real tables shrink 3 to 30 times."""
+
+
+@dataclass(frozen=True)
+class Size:
+    rows: int
+    bytes: int
+    """In memory, once read."""
+
+    @classmethod
+    def of_cells(cls, rows: int, columns: int, content: int = 0) -> "Size":
+        """`content` is the bytes of the cells as they are stored, without compression."""
+        return cls(rows, content + 12 * rows * columns)
 
 
 def check_size(rows: int = 0, columns: int = 0, size: int = 0) -> None:

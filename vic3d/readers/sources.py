@@ -10,7 +10,7 @@ import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import replace
+from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,6 +19,7 @@ from vic3d.errors import UserError
 from vic3d.readers import chunked, columnar, database, delimited, workbook
 from vic3d.readers.formats import PARQUET, SQLITE, TEXT, WORKBOOK, Format, format_of
 from vic3d.readers.frames import to_frame
+from vic3d.readers.limits import Size
 from vic3d.readers.parser import parse
 from vic3d.readers.stored import stored_table
 from vic3d.recipe.source import ReadAs, Source
@@ -91,13 +92,29 @@ def stream(source: Source, rows: int = 1_000_000) -> Iterator[Table]:
         yield from chunked.stream(path, source, rows)
 
 
+@dataclass(frozen=True, eq=False)
+class Sent:
+    """A piece that has been read already, and so travels with its rows."""
+
+    chunk: Table
+
+    def __call__(self) -> Table:
+        return self.chunk
+
+
 def pieces(source: Source, rows: int = 1_000_000) -> Iterator[Callable[[], Table]]:
     """The chunks of `stream` as functions for other processes to call. Parquet is read there; the rest is sent."""
     if source_format(source) is not PARQUET:
-        yield from (partial(replace, chunk) for chunk in stream(source, rows))
+        yield from map(Sent, stream(source, rows))
         return
     with _reading(source) as (path, _):
-        yield from chunked.parquet_pieces(path, rows)
+        for load in chunked.parquet_pieces(path, rows):
+            yield partial(_load_elsewhere, load, source.location)
+
+
+def _load_elsewhere(load: Callable[[], Table], location: str) -> Table:
+    with _explained(f"{location}, on a worker", PARQUET):
+        return load()
 
 
 def streamable(source: Source) -> bool:
@@ -105,12 +122,16 @@ def streamable(source: Source) -> bool:
     return source_format(source) in (TEXT, PARQUET)
 
 
-def estimate_rows(source: Source) -> int | None:
-    """The rows of a `streamable` source: exactly for Parquet, and for text from its first megabyte."""
+def estimate_size(source: Source) -> Size | None:
+    """Of a `streamable` source. Parquet's rows are exact, and a text is judged by its first megabyte."""
     if not streamable(source):
         return None
     with _reading(source) as (path, _):
-        return chunked.estimate_rows(path)
+        return chunked.estimate_size(path)
+
+
+def estimate_rows(source: Source) -> int | None:
+    return size.rows if (size := estimate_size(source)) else None
 
 
 def sheets(source: Source) -> list[str]:
@@ -143,12 +164,18 @@ def source_format(source: Source) -> Format | None:
 def _reading(source: Source) -> Iterator[tuple[Path, Format]]:
     """A source's file or folder and its format. What goes wrong with the file becomes a message that names it."""
     name = "Standard input" if source.location == "-" else source.location
-    form = TEXT
-    try:
+    with _explained(name, TEXT):
         path = _path_of(source.location)
         form = format_of(chunked.files_of(path)[0])
+    with _explained(name, form):
         _check_options(source, form, form.name)
         yield path, form
+
+
+@contextmanager
+def _explained(name: str, form: Format) -> Iterator[None]:
+    try:
+        yield
     except UserError as error:
         raise UserError(f"{name}: {error}") from None
     except FileNotFoundError:

@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,9 @@ from vic3d.recipe import Recipe
 from vic3d.storage.files import whole_file
 from vic3d.storage.formats import current, labelled
 from vic3d.table import Table
+
+_ROWS_HASHED = 1 << 16
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def is_recipe(location: str | Path) -> bool:
@@ -49,9 +53,22 @@ def load_recipe(path: Path) -> Recipe:
 
 
 def fingerprint(table: Table) -> str:
-    """Differs when a table's size, names or numbers do."""
-    checksum = zlib.crc32("\n".join(table.columns).encode())
-    for column in table.columns:
-        if table.kind(column) != "text":
-            checksum = zlib.crc32(np.nan_to_num(table.numbers(column), copy=False).data, checksum)
-    return f"{len(table)}x{len(table.columns)}-{checksum:08x}"
+    """Differs when a table's size, names or numbers do. A sample has that of its table."""
+    numbers = table.sampled_from.checksum if table.sampled_from else checksum_of(table)
+    checksum = zlib.crc32("\n".join([*table.columns, str(numbers % 2**64)]).encode())
+    return f"{table.all_rows}x{len(table.columns)}-{checksum:08x}"
+
+
+def checksum_of(table: Table) -> int:
+    """The sum of a hash of each row's numbers, so that those of a table's chunks add up to its own, modulo 2 ** 64."""
+    columns, checksum = [name for name in table.columns if table.kind(name) != "text"], 0
+    for start in range(0, len(table), _ROWS_HASHED):
+        block = replace(table, values=table.values.slice(start, _ROWS_HASHED))
+        hashes, values = np.zeros(len(block), np.uint64), np.empty(len(block))
+        for name in columns:
+            bits = block.numbers(name, values).view(np.uint64)
+            hashes ^= bits
+            hashes ^= np.right_shift(hashes, 29, out=bits)
+            hashes *= _MIXER
+        checksum += int((hashes ^ hashes >> 32).sum())
+    return checksum
