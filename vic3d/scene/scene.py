@@ -1,16 +1,20 @@
 """A scene: layers in a renderer, and the camera that looks at them."""
 
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
 import numpy as np
-from vtkmodules.vtkRenderingCore import vtkRenderer
+from vtkmodules.vtkRenderingCore import vtkProp, vtkRenderer
 
 from vic3d.pipeline.stages import Memo
 from vic3d.scene.box import Box
 from vic3d.scene.field import SliceLayer, VolumeLayer
-from vic3d.scene.layer import Layer, Subject
+from vic3d.scene.layer import Bulky, Layer, Subject
+from vic3d.scene.lens import Lens
 from vic3d.scene.lettering import Patch, Text, axis_labels, legend_marks
 from vic3d.scene.points import Points, PointsLayer
 from vic3d.scene.solids import SolidsLayer
@@ -47,6 +51,11 @@ class Drawing:
     def points(self) -> Points:
         return self.layers["points"]
 
+    @property
+    def load(self) -> float:
+        """How much there is to draw: 1 with both points and triangles at their usual allowances."""
+        return sum(layer.load_of(self.layers[name]) for name, layer in LAYERS.items() if issubclass(layer, Bulky)) / 2
+
 
 @dataclass(frozen=True)
 class Viewpoint:
@@ -63,7 +72,10 @@ class Scene:
     def __init__(self, renderer: vtkRenderer) -> None:
         self.renderer, self.camera = renderer, renderer.GetActiveCamera()
         self.drawing: Drawing | None = None
+        self.labelled = True
+        """False where the view is too small to give up room for the axes' labels."""
         self.layers = {name: layer(renderer) for name, layer in LAYERS.items()}
+        self._loaded: dict[str, Any] = {}
         self.camera.SetViewAngle(_VIEW_ANGLE)
         # Glass is faint enough to blend in any order, and VTK's order-independent pass doubles a frame's time.
         renderer.UseOITOff()
@@ -74,13 +86,40 @@ class Scene:
         self.renderer.RemoveObserver(self._observer)
 
     def show(self, drawing: Drawing, pixel: float = 1.0) -> None:
-        before, self.drawing = self.drawing, drawing
-        self.renderer.SetBackground(fractions(THEMES[drawing.look.theme].background))
-        self.camera.SetParallelProjection(drawing.box.dimensions < 3)
-        for name, layer in self.layers.items():
-            if before is None or before.layers[name] is not drawing.layers[name]:
-                layer.load(drawing.layers[name])
-            layer.style(drawing.look, pixel)
+        self._show(drawing, pixel, bulky=True)
+
+    def clear(self) -> None:
+        self.drawing, self._loaded = None, {}
+        for prop in self.renderer.GetViewProps():
+            prop.VisibilityOff()
+
+    def passes(
+        self, drawing: Drawing, pixel: float, detail: float, render: Callable[[bool], None]
+    ) -> Iterator[None]:
+        """Render a drawing in parts of about that detail, a part for each step. `render` is told of the last.
+
+        Each pass draws over the one before, the opaque things first. Afterwards the scene holds only the last parts,
+        so call `show` before rendering it again.
+        """
+        self._show(drawing, pixel, bulky=False)
+        bulky = {name: layer for name, layer in self.layers.items() if isinstance(layer, Bulky)}
+        actors = [layer.actor for layer in bulky.values()]
+        others = [prop for prop in self.renderer.GetViewProps() if prop not in actors]
+        clear = [prop for prop in others if prop.IsA("vtkVolume") or prop.HasTranslucentPolygonalGeometry()]
+        with self._only([prop for prop in others if prop not in clear], erase=True):
+            render(False)
+        for name, layer in bulky.items():
+            self._loaded.pop(name, None)
+            parts = math.ceil(layer.load_of(drawing.layers[name]) / (2 * detail))
+            for part in range(parts):
+                yield
+                layer.load_part(drawing.layers[name], part, parts)
+                layer.style(drawing.look, pixel)
+                with self._only([layer.actor]):
+                    render(False)
+        yield
+        with self._only(clear):
+            render(True)
 
     @property
     def viewpoint(self) -> Viewpoint:
@@ -106,30 +145,55 @@ class Scene:
         up = np.array((0, 1, 0) if abs(back[2]) > 0.999 else (0, 0, 1), float)
         right = np.cross(up, back) / np.linalg.norm(np.cross(up, back))
         corners = _CUBE * np.maximum((high - low) / 2, 1e-4) @ np.column_stack([right, np.cross(back, right), back])
-        room = np.maximum(np.array(size) - ((260, 130) if flat else (150, 70)), 50) / size[1]
+        margins = (10, 10) if not self.labelled else (260, 130) if flat else (150, 70)
+        room = np.maximum(np.array(size) - margins, 50) / size[1]
         needed = (np.abs(corners[:, :2]) / room).max(axis=1)
         distance = (needed / np.tan(np.radians(_VIEW_ANGLE / 2)) + corners[:, 2]).max()
         self.viewpoint = Viewpoint(tuple(centre + distance * back), tuple(centre), tuple(up), needed.max())
 
     def project(self, points: np.ndarray, size: tuple[int, int]) -> np.ndarray:
         """Points of the scene as (n, 2) positions on the screen; far off it for those behind the camera."""
-        matrix = np.array(self.camera.GetCompositeProjectionTransformMatrix(size[0] / size[1], -1, 1).GetData())
-        rows = matrix.reshape(4, 4)[[0, 1, 3]].astype(points.dtype)
-        x, y, w = rows[:, :3] @ points.T + rows[:, 3:]
-        w = np.maximum(w, 1e-9)
-        return np.column_stack([(1 + x / w) * (size[0] / 2), (1 - y / w) * (size[1] / 2)])
+        return self.lens(size).project(points)
+
+    def lens(self, size: tuple[int, int]) -> Lens:
+        matrix = self.camera.GetCompositeProjectionTransformMatrix(size[0] / size[1], -1, 1).GetData()
+        return Lens(np.array(matrix).reshape(4, 4), size)
 
     def lettering(self, size: tuple[int, int]) -> list[Text | Patch]:
         if self.drawing is None:
             return []
         drawing, marks = self.drawing, list[Text | Patch]()
         theme = THEMES[drawing.look.theme]
-        if drawing.look.axes:
+        if drawing.look.axes and self.labelled:
             labels = axis_labels(drawing.box, near_corner(self.renderer), lambda at: self.project(at, size), theme)
             marks += [label for label in labels if 0 < label.x < size[0] and 0 < label.y < size[1]]
         if drawing.look.legend:
             marks += legend_marks(drawing.points.legend, theme)
         return marks
+
+    def _show(self, drawing: Drawing, pixel: float, bulky: bool) -> None:
+        self.drawing = drawing
+        self.renderer.SetBackground(fractions(THEMES[drawing.look.theme].background))
+        self.camera.SetParallelProjection(drawing.box.dimensions < 3)
+        for name, layer in self.layers.items():
+            new = name not in self._loaded or self._loaded[name] is not drawing.layers[name]
+            if new and (bulky or not isinstance(layer, Bulky)):
+                layer.load(drawing.layers[name])
+                self._loaded[name] = drawing.layers[name]
+            layer.style(drawing.look, pixel)
+
+    @contextmanager
+    def _only(self, wanted: list[vtkProp], erase: bool = False) -> Iterator[None]:
+        shown = [prop for prop in self.renderer.GetViewProps() if prop not in wanted and prop.GetVisibility()]
+        for prop in shown:
+            prop.VisibilityOff()
+        self.renderer.SetErase(erase)
+        try:
+            yield
+        finally:
+            self.renderer.EraseOn()
+            for prop in shown:
+                prop.VisibilityOn()
 
     def _before_render(self, *_: object) -> None:
         for layer in self.layers.values():
