@@ -17,6 +17,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted
 
+from vic3d.core.projection import by_column
 from vic3d.core.solids import ClusterSolid, Solid
 from vic3d.errors import UserError
 from vic3d.pipeline import Model, Result, Runner
@@ -295,7 +296,7 @@ def as_table(X: Any) -> Table:
     if is_frame(X):
         return X if isinstance(X, Table) else from_frame(X)
     array = check_array(X, ensure_all_finite=False, input_name="X")
-    return numpy_table((str(index), column) for index, column in enumerate(array.T))
+    return numpy_table((str(index), column) for index, column in enumerate(by_column(array)))
 
 
 def _of_table(model: Model, function: Callable[[Result], np.ndarray], table: Table) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The clusters' colours."""
 
 import colorsys
+from functools import cache
 
 NOISE = "#8a8f98"
 
@@ -11,6 +12,7 @@ _SAFE = (
 )  # fmt: skip
 
 
+@cache
 def colour(number: int) -> str:
     """The colour for a cluster's number, as #rrggbb. Past the safe ones, hues turn by the golden angle."""
     if number < 0:

@@ -1,8 +1,8 @@
 """Bricks of 8 nodes a side, found by a hash of their integer position.
 
 A grid of one or two dimensions is the last one or two axes of a 3-D grid, so its bricks hold 8 or 64 nodes. Node
-(x, y, z) of a brick is at index 64x + 8y + z. A brick that does not exist is -1, and arrays with a row per brick end in
-one empty row more, so that loops may index with -1 instead of testing for it.
+(x, y, z) of a brick is at index 64x + 8y + z. A brick that does not exist has the number after the last, and arrays
+with a row per brick end in one empty row more, so that loops need not test for it.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from vic3d.core.threads import BRICKS_WORTH_A_THREAD, compiled, in_parts, inlined
+from vic3d.core.threads import ROWS_WORTH_A_THREAD, compiled, in_parts, inlined
 
 SIDE = 8
 AROUND = np.indices((3, 3, 3), dtype=np.int32).reshape(3, -1).T.copy() - 1
@@ -27,12 +27,12 @@ def empty_index(entries: int) -> np.ndarray:
 
 
 @inlined
-def slot_of(index: np.ndarray, x: int, y: int, z: int) -> int:
+def slot_of(index: np.ndarray, x: int, y: int, z: int) -> np.uint64:
     """The row of a hash table that holds a position, or else the free one where it belongs."""
     mask = len(index) - 1
-    slot = ((x * 0x1E3779B97F4A7C15 + y * 0x42B2AE3D27D4EB4F + z * 0x165667B19E3779F9) >> 36) & mask
+    slot = np.uint64((x * 0x1E3779B97F4A7C15 + y * 0x42B2AE3D27D4EB4F + z * 0x165667B19E3779F9) >> 36 & mask)
     while index[slot, 3] >= 0 and (index[slot, 0] != x or index[slot, 1] != y or index[slot, 2] != z):
-        slot = (slot + 1) & mask
+        slot = np.uint64(np.int64(slot) + 1 & mask)
     return slot
 
 
@@ -59,13 +59,20 @@ def _number(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 @compiled
-def _find_around(
-    start: int, stop: int, index: np.ndarray, positions: np.ndarray, steps: np.ndarray, found: np.ndarray
+def _find(
+    start: int,
+    stop: int,
+    index: np.ndarray,
+    positions: np.ndarray,
+    steps: np.ndarray,
+    tried: np.ndarray,
+    found: np.ndarray,
 ) -> None:
-    for row in range(start, stop):
+    for row in range(np.uint64(start), np.uint64(stop)):
         x, y, z = positions[row, 0], positions[row, 1], positions[row, 2]
-        for step in steps:
-            found[row, step] = index[slot_of(index, x + AROUND[step, 0], y + AROUND[step, 1], z + AROUND[step, 2]), 3]
+        for step in tried:
+            number = index[slot_of(index, x + steps[step, 0], y + steps[step, 1], z + steps[step, 2]), 3]
+            found[row, step] = min(np.uint32(number), found[row, step])
 
 
 @cache
@@ -74,19 +81,10 @@ def steps_around(dimensions: int) -> np.ndarray:
     return np.flatnonzero(~AROUND[:, : 3 - dimensions].any(axis=1))
 
 
-@cache
-def halo(dimensions: int, below: int) -> np.ndarray:
-    """Where to fetch a brick's nodes with one more layer above, and `below` layers (0 or 1) beneath.
-
-    A row per node: the row of AROUND that has it, its index there, and its index in a cube of 9 + below nodes a side.
-    Along an axis that the grid lacks, the one layer of nodes is layer 1 of the cube.
-    """
-    flat = 3 - dimensions
-    axes = [[0]] * flat + [range(-below, SIDE + 1)] * dimensions
-    nodes = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, 3)
-    side = SIDE + 1 + below
-    cube = (nodes + ([1] * flat + [below] * dimensions)) @ [side * side, side, 1]
-    return np.column_stack([(nodes // SIDE + 1) @ [9, 3, 1], nodes % SIDE @ [64, 8, 1], cube]).astype(np.uint16)
+@inlined
+def extent(nodes: int) -> tuple[int, int]:
+    """The planes (along x) and the lines in each (along y) of a brick with that many nodes."""
+    return max(1, nodes // SIDE**2), min(SIDE, nodes // SIDE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,10 +117,16 @@ class Bricks:
         return _number(self.positions)[0]
 
     def around(self, positions: np.ndarray) -> np.ndarray:
-        """(positions + 1, 27): which of these bricks lies at each step of AROUND from each position."""
-        found = np.full((len(positions) + 1, len(AROUND)), -1, np.int32)
-        steps = steps_around(self.dimensions)
-        in_parts(_find_around, len(positions), 20 * BRICKS_WORTH_A_THREAD, self._index, positions, steps, found)
+        """(positions, 27): which of these bricks lies at each step of AROUND from each position."""
+        return self._at_steps(positions, AROUND, steps_around(self.dimensions))
+
+    def at(self, positions: np.ndarray) -> np.ndarray:
+        """Which of these bricks lies at each position."""
+        return self._at_steps(positions, np.zeros((1, 3), np.int32), np.zeros(1, np.int64))[:, 0]
+
+    def _at_steps(self, positions: np.ndarray, steps: np.ndarray, tried: np.ndarray) -> np.ndarray:
+        found = np.full((len(positions), len(steps)), len(self), np.uint32)
+        in_parts(_find, len(positions), ROWS_WORTH_A_THREAD // len(tried), self._index, positions, steps, tried, found)
         return found
 
     @cached_property

@@ -1,14 +1,16 @@
 """What each basin holds: how many rows, how crowded they are, and how sharply the field bends around them."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from vic3d.core.basins import Basins
-from vic3d.core.counts import PITCH
+from vic3d.core.bricks import SIDE
+from vic3d.core.counts import NODES
 from vic3d.core.field import Field
 from vic3d.core.grid import CELLS_PER_BANDWIDTH
-from vic3d.core.threads import compiled, inlined
+from vic3d.core.threads import BRICKS_WORTH_A_THREAD, compiled, in_parts
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,45 +25,61 @@ class Contents:
     @classmethod
     def of(cls, field: Field, basins: Basins) -> "Contents":
         counts = field.counts
-        around = field.bricks.around(counts.bricks.positions)
-        sums = _sum(
-            around, counts.starts, counts.codes, counts.amounts, field.heights, basins.of_node, len(basins.peaks)
+        held, table = field.bricks.at(counts.bricks.positions), _stars(field.grid.dimensions)
+        sources = (
+            held,
+            field.bricks.neighbours,
+            counts.starts,
+            counts.codes,
+            counts.amounts,
+            field.heights,
+            basins.of_node,
         )
+        smallest = max(BRICKS_WORTH_A_THREAD, len(basins.peaks) // 100)
+        sums = np.sum(in_parts(_sum, len(held), smallest, *sources, table, len(basins.peaks)), axis=0)
         weight, height, bend = sums.T * counts.unit
         return cls(weight, height * field.scale, bend * field.scale * CELLS_PER_BANDWIDTH**2)
 
 
-@inlined
-def _at(values: np.ndarray, around: np.ndarray, x: int, y: int, z: int) -> float:
-    """The value at a node of a brick or of one around it."""
-    return values[around[13 + 9 * (x >> 3) + 3 * (y >> 3) + (z >> 3)], 64 * (x & 7) + 8 * (y & 7) + (z & 7)]
+@cache
+def _stars(dimensions: int) -> np.ndarray:
+    """(codes, 7, 2): for a node and the six beside it, the row of AROUND that has each, and its index there."""
+    axes = np.diag(np.arange(3) >= 3 - dimensions).astype(int)
+    nodes = NODES[:, None] + np.vstack([[0, 0, 0], axes, -axes])
+    return np.stack([(nodes // SIDE + 1) @ [9, 3, 1], nodes % SIDE @ [64, 8, 1]], axis=-1).astype(np.uint16)
 
 
 @compiled
 def _sum(
-    around: np.ndarray,
+    start: int,
+    stop: int,
+    held: np.ndarray,
+    neighbours: np.ndarray,
     starts: np.ndarray,
     codes: np.ndarray,
     amounts: np.ndarray,
     heights: np.ndarray,
     of_node: np.ndarray,
+    stars: np.ndarray,
     basins: int,
 ) -> np.ndarray:
     sums = np.zeros((basins, 3))
-    dx, dy = int(heights.shape[1] > 64), int(heights.shape[1] > 8)
-    for brick in range(len(starts) - 1):
-        own = around[brick]
-        if own[13] < 0:
+    entries, found = np.empty(len(NODES), np.uint64), np.empty(len(NODES), np.uint32)
+    for brick in range(start, stop):
+        own, count = held[brick], np.uint64(0)
+        if own == len(neighbours):
             continue
-        for entry in range(starts[brick], starts[brick + 1]):
-            x, y, z = codes[entry] // (PITCH * PITCH), codes[entry] // PITCH % PITCH, codes[entry] % PITCH
-            basin = _at(of_node, own, x, y, z)
-            if basin >= 0:
-                height = np.float64(_at(heights, own, x, y, z))
-                beside = _at(heights, own, x - dx, y, z) + _at(heights, own, x + dx, y, z)
-                beside += _at(heights, own, x, y - dy, z) + _at(heights, own, x, y + dy, z)
-                beside += _at(heights, own, x, y, z - 1) + _at(heights, own, x, y, z + 1)
-                sums[basin, 0] += amounts[entry]
-                sums[basin, 1] += amounts[entry] * height
-                sums[basin, 2] += amounts[entry] * (6 * height - beside)
+        # Those in a basin are listed first, which spares a branch that could not be foreseen.
+        for entry in range(np.uint64(starts[brick]), np.uint64(starts[brick + 1])):
+            basin = of_node[neighbours[own, stars[codes[entry], 0, 0]], stars[codes[entry], 0, 1]]
+            entries[count], found[count] = entry, basin
+            count += np.uint64(basin >= 0)
+        for listed in range(count):
+            code, amount, beside = codes[entries[listed]], np.float64(amounts[entries[listed]]), 0.0
+            height = np.float64(heights[neighbours[own, stars[code, 0, 0]], stars[code, 0, 1]])
+            for arm in range(1, 7):
+                beside += heights[neighbours[own, stars[code, arm, 0]], stars[code, arm, 1]]
+            sums[found[listed], 0] += amount
+            sums[found[listed], 1] += amount * height
+            sums[found[listed], 2] += amount * (6 * height - beside)
     return sums

@@ -46,9 +46,25 @@ class Cut:
     def solids_of(self, density: np.ndarray, basin: np.ndarray, names: np.ndarray | None = None) -> np.ndarray:
         """The solid that each point is in, or what `names` calls that solid; -1 for none."""
         called = self.owner if names is None else np.append(names, -1)[self.owner]
-        needed, found = np.append(self.thresholds, np.inf)[self.owner], np.empty(len(basin), np.int64)
-        in_parts(_look_up, len(basin), 4 * ROWS_WORTH_A_THREAD, density, basin, needed, called.astype(np.int64), found)
+        found = np.empty(len(basin), np.int64)
+        sources = density, basin, self._needed, np.roll(called, 1).astype(np.int64)
+        in_parts(_look_up, len(basin), 4 * ROWS_WORTH_A_THREAD, *sources, found)
         return found
+
+    def sizes(self, density: np.ndarray, basin: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+        """(2, solids): how many of some points are in each solid, and their weight."""
+        sources = density, basin, self._needed, np.empty(0) if weights is None else np.ascontiguousarray(weights)
+        smallest = max(4 * ROWS_WORTH_A_THREAD, self.tree.basins)
+        rows, weight = (
+            np.sum(part, axis=0) for part in zip(*in_parts(_weigh, len(basin), smallest, *sources), strict=True)
+        )
+        sums = rows, rows if weights is None else weight
+        return np.array([np.bincount(self.owner[:-1] + 1, part[1:], len(self) + 1)[1:] for part in sums])
+
+    @cached_property
+    def _needed(self) -> np.ndarray:
+        """The density at which a point is in a solid, for basin -1 and then for each basin."""
+        return np.roll(np.append(self.thresholds, np.inf)[self.owner], 1)
 
     def take(self, solids: np.ndarray) -> "Cut":
         return Cut(self.tree, self.branches[solids], self.thresholds[solids])
@@ -87,5 +103,20 @@ def _look_up(
     called: np.ndarray,
     found: np.ndarray,
 ) -> None:
-    for row in range(start, stop):
-        found[row] = called[basin[row]] | -np.int64(density[row] < needed[basin[row]])
+    for row in range(np.uint64(start), np.uint64(stop)):
+        own = np.uint64(basin[row] + 1)
+        found[row] = called[own] | -np.int64(density[row] < needed[own])
+
+
+@compiled
+def _weigh(
+    start: int, stop: int, density: np.ndarray, basin: np.ndarray, needed: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    rows, weight = np.zeros(len(needed), np.int64), np.zeros(len(needed))
+    for row in range(np.uint64(start), np.uint64(stop)):
+        own = np.uint64(basin[row] + 1)
+        inside = density[row] >= needed[own]
+        rows[own] += inside
+        if len(weights):
+            weight[own] += inside * weights[row]
+    return rows, weight

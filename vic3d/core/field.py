@@ -1,20 +1,25 @@
 """The density field: rows per unit volume, held wherever it may reach a floor."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
 
 import numpy as np
 
-from vic3d.core.bricks import AROUND, SIDE, Bricks, steps_around
+from vic3d.core.blocks import BLOCK, fetch, lines_of
+from vic3d.core.bricks import AROUND, Bricks, steps_around
 from vic3d.core.counts import Counts
 from vic3d.core.grid import TICKS, Grid, Located, unpack
-from vic3d.core.smoothing import bricks_reaching, smooth
+from vic3d.core.lines import LANES, higher, load, prefetch, store
+from vic3d.core.pruning import bricks_reaching
+from vic3d.core.smoothing import smooth
 from vic3d.core.stencil import Stencil, stencil_for
-from vic3d.core.threads import ROWS_WORTH_A_THREAD, compiled, in_parts, inlined
+from vic3d.core.threads import BRICKS_WORTH_A_THREAD, ROWS_WORTH_A_THREAD, compiled, in_parts, inlined
 
-MOST_NODES = 2**29
-"""Heights and basins of so many nodes take 4 GB."""
+MOST_NODES = 2**28
+"""Heights and basins of so many nodes take 5 GB."""
+_NO_MARKS = np.empty((0, 0), np.int32)
 _BRICKS_AT_ONCE = 8192
+_ROWS_AHEAD = 24
+"""Points lie all over the field, so each one's heights are sent for well before they are needed."""
 
 
 class FieldTooLargeError(Exception):
@@ -40,6 +45,10 @@ class Field:
     """Every cell in which the density reaches this is held whole."""
     bricks: Bricks
     heights: np.ndarray
+    blocks: np.ndarray
+    """The heights again, at all the corners of each brick's cells, which is quickest to read."""
+    tops: np.ndarray
+    """The greatest height in each block."""
 
     @classmethod
     def of(cls, grid: Grid, kernel: str, counts: Counts, floor: float) -> "Field":
@@ -47,7 +56,10 @@ class Field:
         bricks = bricks_reaching(floor * float(np.prod(grid.cell)) / counts.unit, counts, stencil)
         if len(bricks) * bricks.nodes_each > MOST_NODES:
             raise FieldTooLargeError
-        return cls(grid, kernel, counts, floor, bricks, smooth(counts, stencil, bricks.positions))
+        heights = smooth(counts, stencil, bricks.positions)
+        return cls(
+            grid, kernel, counts, floor, bricks, heights, *_blocks_of(heights, bricks.neighbours, grid.dimensions)
+        )
 
     @property
     def stencil(self) -> Stencil:
@@ -57,22 +69,18 @@ class Field:
     def scale(self) -> float:
         return self.counts.unit / float(np.prod(self.grid.cell))
 
-    @cached_property
-    def tops(self) -> np.ndarray:
-        """The greatest height in each brick."""
-        return self.heights[:-1].max(axis=1, initial=0).astype(np.float64)
-
     def read(self, located: Located, marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The density at each point, and the mark at its cell's highest corner, given an int32 mark for each node.
+        """The density at each point, and its cell's mark, given an int32 mark for each cell.
 
         A density is exact from the floor up. Below it, it may be too low: `density` works those out.
         """
-        around = self.bricks.around(located.bricks.positions)
-        return _read_all(located.brick, located.ticks, around, self.heights, marks, self.scale)
+        return _read_all(
+            located.brick, located.ticks, self.bricks.at(located.bricks.positions), self.blocks, marks, self.scale
+        )
 
     def density(self, points: np.ndarray, known: np.ndarray | None = None) -> np.ndarray:
         """The density at any points, however low, and NaN at those that are NaN. `known` is what `read` gave."""
-        density = self.read(self.grid.locate(points), self.heights.view(np.int32))[0] if known is None else known.copy()
+        density = self.read(self.grid.locate(points), _NO_MARKS)[0] if known is None else known.copy()
         faint = np.flatnonzero(density < self.floor)
         density[faint] = self._density_from_counts(self.grid.locate(points[faint]))
         density[np.isnan(points[:, 0])] = np.nan
@@ -93,35 +101,73 @@ class Field:
             needed = np.concatenate([positions[brick] + AROUND[step] * at_edge for step in upward])
             bricks = Bricks.gather(needed, dimensions)[0]
             heights = smooth(self.counts, self.stencil, bricks.positions)
-            density[rows] = _read_all(
-                brick, ticks, bricks.around(positions), heights, heights.view(np.int32), self.scale
-            )[0]
+            blocks = _blocks_of(heights, bricks.around(positions), dimensions)[0]
+            own = np.arange(len(positions), dtype=np.uint32)
+            density[rows] = _read_all(brick, ticks, own, blocks, _NO_MARKS, self.scale)[0]
         return density
 
 
+def _blocks_of(heights: np.ndarray, around: np.ndarray, dimensions: int) -> tuple[np.ndarray, np.ndarray]:
+    """The blocks of some bricks, with the empty last row, and the greatest height in each."""
+    blocks, tops = np.empty((len(around) + 1, BLOCK**dimensions), np.float32), np.empty(len(around), np.float32)
+    blocks[-1] = 0
+    in_parts(
+        _fill_blocks, len(around), BRICKS_WORTH_A_THREAD, heights, around, lines_of(dimensions, BLOCK), blocks, tops
+    )
+    return blocks, tops
+
+
 def _read_all(
-    brick: np.ndarray, ticks: np.ndarray, around: np.ndarray, heights: np.ndarray, marks: np.ndarray, scale: float
+    brick: np.ndarray, ticks: np.ndarray, held: np.ndarray, blocks: np.ndarray, marks: np.ndarray, scale: float
 ) -> tuple[np.ndarray, np.ndarray]:
+    """`held` is the row of `blocks` for each of the points' bricks."""
     density, mark = np.empty(len(brick)), np.empty(len(brick), np.int32)
-    # Where each brick's nodes start, with -1 spelt out, so that the loop has only unsigned indices.
-    firsts = (around % len(heights) * heights.shape[1]).astype(np.uint32)
-    sources = brick, ticks, firsts, heights.reshape(-1), marks.reshape(-1), _corner_table(heights.shape[1])
-    in_parts(_read, len(brick), ROWS_WORTH_A_THREAD, *sources, scale, density, mark)
+    held = np.concatenate([[len(blocks) - 1], held], dtype=np.int64)
+    in_parts(_read, len(brick), ROWS_WORTH_A_THREAD, brick, ticks, held, blocks, marks, scale, density, mark)
     return density, mark
 
 
-@cache
-def _corner_table(nodes_each: int) -> np.ndarray:
-    """(512, 2, 8): for each corner of each cell, the row of AROUND that has it, and its index there."""
-    live = np.array([nodes_each > 64, nodes_each > 8, True])
-    corners = (np.indices((8, 8, 8)).reshape(3, -1).T[:, None] + np.indices((2, 2, 2)).reshape(3, -1).T) * live
-    return np.stack([(corners // SIDE + 1) @ [9, 3, 1], corners % SIDE @ [64, 8, 1]], axis=1).astype(np.uint16)
+@compiled
+def _fill_blocks(
+    start: int,
+    stop: int,
+    heights: np.ndarray,
+    around: np.ndarray,
+    lines: np.ndarray,
+    blocks: np.ndarray,
+    tops: np.ndarray,
+) -> None:
+    size, flat, lanes = blocks.shape[1], blocks.reshape(-1), np.empty(LANES, np.float32)
+    for brick in range(start, stop):
+        fetch(heights, around, brick, lines, flat, brick * size)
+        top = load(flat, (brick + 1) * size - LANES)
+        for node in range(brick * size, (brick + 1) * size - LANES, LANES):
+            top = higher(top, load(flat, node))
+        store(lanes, 0, top)
+        tops[brick] = 0
+        for lane in lanes:
+            tops[brick] = max(tops[brick], lane)
 
 
 @inlined
-def rank(height: float, node: int) -> np.int64:
-    """An integer that orders nodes by height, then by number: the bits of a float that is not negative sort as it."""
-    return np.int64(np.float32(height).view(np.int32)) << 32 | node
+def _between(low: float, high: float, ticks: int) -> float:
+    """Never above the higher of the two, so that no point reads higher than its cell's highest corner."""
+    return low + (high - low) * (ticks * (1 / TICKS))
+
+
+@inlined
+def _along_z(heights: np.ndarray, node: int, ticks: int) -> float:
+    return _between(np.float64(heights[np.uint64(node)]), np.float64(heights[np.uint64(node + 1)]), ticks)
+
+
+@inlined
+def _place(
+    brick: np.ndarray, ticks: np.ndarray, held: np.ndarray, row: int, size: int, marks: np.ndarray
+) -> tuple[int, int]:
+    """Where a point's cell starts among all blocks, and where it is among all marks."""
+    x, y, z = unpack(np.int64(ticks[row]))[:3]
+    own = held[np.uint64(brick[row] + 1)]
+    return own * size + (x * BLOCK + y) * BLOCK + z, own * marks.shape[1] + 64 * x + 8 * y + z
 
 
 @compiled
@@ -130,26 +176,24 @@ def _read(
     stop: int,
     brick: np.ndarray,
     ticks: np.ndarray,
-    firsts: np.ndarray,
-    heights: np.ndarray,
+    held: np.ndarray,
+    blocks: np.ndarray,
     marks: np.ndarray,
-    corners: np.ndarray,
     scale: float,
     density: np.ndarray,
     mark: np.ndarray,
 ) -> None:
+    size, heights, flat_marks = blocks.shape[1], blocks.reshape(-1), marks.reshape(-1)
+    dx, dy = BLOCK * BLOCK * (size > BLOCK * BLOCK), BLOCK * (size > BLOCK)
     for row in range(np.uint64(start), np.uint64(stop)):
-        x, y, z, u, v, w = unpack(np.int64(ticks[row]))
-        own, cell, total, top = brick[row], np.uint64(64 * x + 8 * y + z), 0.0, 0
-        for corner in range(8):
-            node = firsts[own, corners[cell, 0, corner]] + corners[cell, 1, corner]
-            share = (
-                (u if corner & 4 else TICKS - u) * (v if corner & 2 else TICKS - v) * (w if corner & 1 else TICKS - w)
-            )
-            # These products are exact, so a point never reads higher than its highest corner.
-            total += np.float64(heights[node]) * share
-            top = max(top, rank(heights[node], np.int64(node)))
-        density[row], mark[row] = total / TICKS**3 * scale, top & 0xFFFFFFFF
-    # On their own, these scattered loads overlap instead of waiting for each other.
-    for row in range(np.uint64(start), np.uint64(stop)):
-        mark[row] = marks[np.uint32(mark[row])]
+        node, cell = _place(brick, ticks, held, min(row + np.uint64(_ROWS_AHEAD), np.uint64(stop - 1)), size, marks)
+        for corner in (0, dy + 1, dx, dx + dy + 1):
+            prefetch(heights, node + corner)
+        prefetch(marks, cell)
+        node, cell = _place(brick, ticks, held, row, size, marks)
+        u, v, w = unpack(np.int64(ticks[row]))[3:]
+        near = _between(_along_z(heights, node, w), _along_z(heights, node + dy, w), v)
+        far = _between(_along_z(heights, node + dx, w), _along_z(heights, node + dx + dy, w), v)
+        density[row] = _between(near, far, u) * scale
+        if len(marks):
+            mark[row] = flat_marks[np.uint64(cell)]

@@ -78,7 +78,7 @@ class FieldTree:
         return self.grid.points(self.field.bricks.node_positions(self.basins.peak_nodes[self.tree.summit[branches]]))
 
     def read(self, located: Located) -> Reading:
-        return Reading(*self.field.read(located, self.basins.of_node))
+        return Reading(*self.field.read(located, self.basins.of_cell))
 
     def read_points(self, points: np.ndarray) -> Reading:
         return self.read(self.grid.locate(points))

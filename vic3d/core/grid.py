@@ -1,15 +1,17 @@
 """The grid: its cells follow the bandwidth, and it has no edges to speak of."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from vic3d.core.bricks import SIDE, Bricks, empty_index, enter
-from vic3d.core.threads import ROWS_WORTH_A_THREAD, compiled, in_parts, inlined
+from vic3d.core.threads import CORES, ROWS_WORTH_A_THREAD, at_once, compiled, in_parts, inlined
 
 CELLS_PER_BANDWIDTH = 1.5
 TICKS = 128
 """Positions are rounded to this many to a cell, which makes binning exact in integers."""
+_BATCH = 512
 _FARTHEST = float((2**31 - 4) * SIDE * TICKS)
 """In ticks: bricks are placed by int32, which reaches ten thousand million bandwidths from the origin."""
 
@@ -56,11 +58,11 @@ class Grid:
                 room *= 8
             return slice(start, stop), seen
 
-        parts = in_parts(locate_part, len(points), ROWS_WORTH_A_THREAD)
+        # Each part finds most of the bricks anew, so there are no more parts than cores.
+        parts = in_parts(locate_part, len(points), max(ROWS_WORTH_A_THREAD, len(points) // CORES))
         bricks, numbers = Bricks.gather(np.concatenate([seen for _, seen in parts]), self.dimensions)
-        for rows, seen in parts:
-            _renumber(brick[rows], numbers)
-            numbers = numbers[len(seen) :]
+        own = np.split(numbers, np.cumsum([len(seen) for _, seen in parts]))
+        at_once([partial(_renumber, brick[rows], part) for (rows, _), part in zip(parts, own, strict=False)])
         return Located(bricks, brick, ticks)
 
 
@@ -83,22 +85,29 @@ def _locate(
 ) -> np.ndarray:
     """Fill `brick` and `ticks`, and return the bricks' positions. Gives up on seeing more bricks than `room`."""
     index, seen, count = empty_index(room), np.empty((room + 1, 3), np.int32), 0
-    last = len(axes) - 1
-    for row in range(start, stop):
-        u = np.rint((axes[0, row] - origin[0]) * per_unit[0]) if last == 2 else 0.0
-        v = np.rint((axes[last - 1, row] - origin[last - 1]) * per_unit[last - 1]) if last else 0.0
-        w = np.rint((axes[last, row] - origin[last]) * per_unit[last])
-        if not (abs(u) < _FARTHEST and abs(v) < _FARTHEST and abs(w) < _FARTHEST):
-            brick[row], ticks[row] = -1, 0
-            continue
-        x, y, z = int(u), int(v), int(w)
-        ticks[row] = (x & 1023) << 20 | (y & 1023) << 10 | z & 1023
-        brick[row] = enter(index, x >> 10, y >> 10, z >> 10, count)
-        if brick[row] == count:
-            seen[count, 0], seen[count, 1], seen[count, 2] = x >> 10, y >> 10, z >> 10
-            count += 1
-            if count > room:
-                break
+    whole, flat = np.zeros((3, _BATCH), np.int64), 3 - len(axes)
+    for first in range(start, stop, _BATCH):
+        rows, lost = min(_BATCH, stop - first), np.zeros(_BATCH, np.bool_)
+        for axis in range(len(axes)):
+            values, found, shift, factor = (
+                axes[axis, first : first + rows],
+                whole[flat + axis],
+                origin[axis],
+                per_unit[axis],
+            )
+            for row in range(len(values)):
+                tick = np.rint((values[row] - shift) * factor)
+                found[row] = np.int64(tick if abs(tick) < _FARTHEST else 0.0)
+                lost[row] |= not abs(tick) < _FARTHEST
+        for row in range(np.uint64(rows)):
+            x, y, z, at = whole[0, row], whole[1, row], whole[2, row], np.uint64(first) + row
+            ticks[at] = (x & 1023) << 20 | (y & 1023) << 10 | z & 1023
+            brick[at] = -1 if lost[row] else enter(index, x >> 10, y >> 10, z >> 10, count)
+            if brick[at] == count:
+                seen[count, 0], seen[count, 1], seen[count, 2] = x >> 10, y >> 10, z >> 10
+                count += 1
+                if count > room:
+                    return seen
     return seen[:count]
 
 
@@ -106,4 +115,4 @@ def _locate(
 def _renumber(brick: np.ndarray, numbers: np.ndarray) -> None:
     for row in range(len(brick)):
         if brick[row] >= 0:
-            brick[row] = numbers[brick[row]]
+            brick[row] = numbers[np.uint32(brick[row])]

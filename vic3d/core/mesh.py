@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from vic3d.core.blocks import BLOCK
 from vic3d.core.bricks import SIDE, empty_index, enter
 from vic3d.core.cases import triangle_table
 from vic3d.core.threads import compiled
 
-BLOCK = SIDE + 1
 _STRIDES = np.array([BLOCK * BLOCK, BLOCK, 1])
 _CORNERS = np.indices((2, 2, 2)).reshape(3, -1).T @ _STRIDES
 _MARGIN = 0.004

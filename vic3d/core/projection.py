@@ -40,6 +40,22 @@ class Projection:
         return axes.T
 
 
+def by_column(values: np.ndarray) -> np.ndarray:
+    """A (rows, columns) array with each column contiguous, as (columns, rows). It may share the array's memory."""
+    if values.T.flags.c_contiguous:
+        return values.T
+    columns, batch = np.empty(values.T.shape, values.dtype), 1 + 2**16 // values.shape[1]
+
+    def copy(start: int, stop: int) -> None:
+        # In batches that stay in the cache while each of their columns is taken.
+        for first in range(start, stop, batch):
+            rows = slice(first, min(first + batch, stop))
+            columns[:, rows] = values[rows].T
+
+    in_parts(copy, len(values), 4 * batch)
+    return columns
+
+
 def spreads(sample: Sample, scale: str) -> np.ndarray:
     """For each column, the length that a way of scaling makes 1."""
     deviation = np.where(sample.deviation > 0, sample.deviation, 1.0)

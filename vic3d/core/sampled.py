@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from vic3d.core.blocks import BLOCK
 from vic3d.core.bricks import SIDE
-from vic3d.core.mesh import BLOCK, Mesh, march
+from vic3d.core.mesh import Mesh, march
 
 if TYPE_CHECKING:
     from vic3d.core.solids import Solid

@@ -22,7 +22,18 @@ class Stencil:
     weights: np.ndarray
     """(TAPS, TAPS, TAPS) float32, summing to 1. Only the middle layer is used of an axis that the grid lacks."""
     passes: np.ndarray
-    """(3, TAPS): for a separable kernel the weights along each axis, else empty."""
+    """(3, REACH + 1): for a separable kernel, the weights along each axis by distance; for another, ones."""
+    separable: bool
+
+    @cached_property
+    def quarter(self) -> tuple[np.ndarray, np.ndarray]:
+        """Unless separable: offsets (dx, dy), nearest first, and by dz the weight of their four mirror images' sum."""
+        weights = self.weights[REACH:, REACH:, REACH:].copy()
+        weights[0] /= 2
+        weights[:, 0] /= 2
+        offsets = np.argwhere(weights[:, :, 0] * (not self.separable))
+        offsets = offsets[np.argsort(-np.count_nonzero(weights[*offsets.T], axis=1), kind="stable")]
+        return offsets, np.ascontiguousarray(weights[*offsets.T].T)
 
     @cached_property
     def roughness(self) -> float:
@@ -51,12 +62,12 @@ def stencil_for(kernel: str, dimensions: int) -> Stencil:
     flat = [(offsets == 0).astype(float)] * (3 - dimensions)
     if KERNELS[kernel].separable:
         line = KERNELS[kernel].influence(np.abs(offsets) / np.sqrt(_VARIANCE), 1)
-        passes = np.array(flat + [line / line.sum()] * dimensions)
-        return Stencil(dimensions, np.einsum("i,j,k", *passes).astype(np.float32), passes.astype(np.float32))
+        passes = np.array(flat + [line / line.sum()] * dimensions, np.float32)
+        return Stencil(dimensions, np.einsum("i,j,k", *passes), passes[:, REACH:].copy(), separable=True)
     weights = _cell_averages(kernel, dimensions)
     for axis in flat:
         weights = np.multiply.outer(axis, weights)
-    return Stencil(dimensions, weights.astype(np.float32), np.empty((0, TAPS), np.float32))
+    return Stencil(dimensions, weights.astype(np.float32), np.ones((3, REACH + 1), np.float32), separable=False)
 
 
 def _cell_averages(kernel: str, dimensions: int, samples: int = 5) -> np.ndarray:

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from vic3d.core.threads import ROWS_WORTH_A_THREAD, compiled, in_parts
+from vic3d.core.lines import LANES, line_of, load, store, where
+from vic3d.core.threads import ROWS_WORTH_A_THREAD, compiled, in_parts, inlined
 
 SAMPLE_ROWS = 25_000
 _GLIMPSE_ROWS = 500
@@ -28,15 +29,16 @@ class Totals:
     @classmethod
     def of(cls, values: np.ndarray, weights: np.ndarray | None) -> "Totals":
         """`values` is (rows, columns), and a row that is left out is NaN throughout."""
-        columns = values.T
+        columns = np.ascontiguousarray(values.T)
+        if weights is not None:
+            counting = (weights > 0) & ~np.isnan(columns[0])
+            columns, weights = columns.compress(counting, axis=1), weights[counting]
+        counts, lows, highs = zip(*in_parts(_range, columns.shape[1], 4 * ROWS_WORTH_A_THREAD, columns), strict=True)
+        rows, low, high = sum(counts), np.min(lows, axis=(0, 2)), np.max(highs, axis=(0, 2))
         if weights is None:
-            rows = int(np.count_nonzero(columns[0] == columns[0]))
             sums = float(rows), float(rows), True
         else:
-            counting = (weights > 0) & ~np.isnan(columns[0])
-            columns, weights, rows = columns[:, counting], weights[counting], int(counting.sum())
             sums = float(weights.sum()), float(weights @ weights), bool((weights == np.rint(weights)).all())
-        low, high = np.fmin.reduce(columns, axis=1, initial=np.inf), np.fmax.reduce(columns, axis=1, initial=-np.inf)
         glimpse = columns[:, :: 1 + rows // _GLIMPSE_ROWS].T
         return cls(rows, *sums, low, high, glimpse[~np.isnan(glimpse[:, 0])])
 
@@ -75,14 +77,17 @@ class Sample:
     @classmethod
     def of(cls, values: np.ndarray, weights: np.ndarray | None, totals: Totals, size: int = SAMPLE_ROWS) -> "Sample":
         """Of one chunk; `totals` are those of all chunks."""
-        columns, hashes = np.ascontiguousarray(values.T), np.empty(len(values), np.uint64)
-        in_parts(_hash, len(values), ROWS_WORTH_A_THREAD, columns, totals.low, totals.hashing_units(), hashes)
+        columns, units = np.ascontiguousarray(values.T), totals.hashing_units()
         share = 1.1 * size / max(len(values), 1)
         while True:
-            rows = np.flatnonzero(hashes < np.uint64(min(share, 1) * 2**63))
+            sources = columns, totals.low, units, np.uint64(min(share, 1) * 2**63)
+            parts = in_parts(_hashed_below, len(values), ROWS_WORTH_A_THREAD, *sources)
+            rows, hashes = map(np.concatenate, zip(*parts, strict=True))
             if weights is not None:
-                rows = rows[weights[rows] > 0]
-            sample = cls._distinct(hashes[rows], values[rows], np.ones(len(rows)) if weights is None else weights[rows])
+                rows, hashes = rows[weights[rows] > 0], hashes[weights[rows] > 0]
+            sample = cls._distinct(
+                hashes, values, np.broadcast_to(1.0, len(values)) if weights is None else weights, rows
+            )
             if len(sample) >= size or share >= 1:
                 return sample.head(size)
             share *= 8
@@ -92,12 +97,14 @@ class Sample:
         if len(chunks) == 1:
             return chunks[0]
         parts = zip(*((chunk.hashes, chunk.values, chunk.weights) for chunk in chunks), strict=True)
-        return cls._distinct(*map(np.concatenate, parts)).head(size)
+        hashes, values, weights = map(np.concatenate, parts)
+        return cls._distinct(hashes, values, weights, np.arange(len(hashes))).head(size)
 
     @classmethod
-    def _distinct(cls, hashes: np.ndarray, values: np.ndarray, weights: np.ndarray) -> "Sample":
+    def _distinct(cls, hashes: np.ndarray, values: np.ndarray, weights: np.ndarray, rows: np.ndarray) -> "Sample":
+        """`hashes` are those of some `rows` of the values and weights."""
         order = np.argsort(hashes)
-        hashes, values, weights = hashes[order], values[order], weights[order]
+        hashes, values, weights = hashes[order], values.T.take(rows[order], axis=1).T, weights[rows[order]]
         if not (repeated := hashes[1:] == hashes[:-1]).any():
             return cls(hashes, values, weights)
         firsts = np.flatnonzero(np.append(True, ~repeated))
@@ -165,9 +172,44 @@ class Sample:
 
 
 @compiled
-def _hash(start: int, stop: int, columns: np.ndarray, low: np.ndarray, units: np.ndarray, hashes: np.ndarray) -> None:
+def _range(start: int, stop: int, columns: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
+    """How many rows are not NaN, and the lowest and the highest of each column, in each lane."""
+    lows, highs = np.empty((len(columns), LANES)), np.empty((len(columns), LANES))
+    whole, first, rows = stop - (stop - start) % LANES, columns[0, start:stop], 0
+    for row in range(len(first)):
+        rows += first[row] == first[row]
+    for column in range(len(columns)):
+        low, high = line_of(np.inf, np.float64), line_of(-np.inf, np.float64)
+        for row in range(start, whole, LANES):
+            values = load(columns, column * columns.shape[1] + row)
+            low, high = where(values < low, values, low), where(values > high, values, high)
+        for row in range(whole, stop):
+            values = line_of(columns[column, row], np.float64)
+            low, high = where(values < low, values, low), where(values > high, values, high)
+        store(lows, column * LANES, low)
+        store(highs, column * LANES, high)
+    return rows, lows, highs
+
+
+@compiled
+def _hashed_below(
+    start: int, stop: int, columns: np.ndarray, low: np.ndarray, units: np.ndarray, limit: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows whose hashes are below a limit, and those hashes."""
+    rows, hashes, count = np.empty(stop - start, np.int64), np.empty(stop - start, np.uint64), np.uint64(0)
+    batch = np.empty(1024, np.uint64)
+    for first in range(start, stop, len(batch)):
+        part = batch[: stop - first]
+        _hash(first, first + len(part), columns, low, units, part)
+        for row in range(len(part)):
+            rows[count], hashes[count] = first + row, part[row]
+            count += np.uint64(part[row] < limit)
+    return rows[:count], hashes[:count]
+
+
+@inlined
+def _hash(start: int, stop: int, columns: np.ndarray, low: np.ndarray, units: np.ndarray, part: np.ndarray) -> None:
     """Below 2 ** 63 for a row that has values, and the highest hash there is for one that has none."""
-    part = hashes[start:stop]
     part[:] = 0
     for column in range(len(columns)):
         values, origin, unit = columns[column, start:stop], low[column], units[column]

@@ -5,9 +5,9 @@ of the user's threads enter them at once.
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -31,11 +31,13 @@ def can_cache() -> bool:
     return True
 
 
-inlined: Callable[[Callable[..., Any]], Callable[..., Any]] = numba.njit(inline="always", error_model="numpy")
+inlined: Callable[[Callable[..., Any]], Callable[..., Any]] = numba.njit(forceinline=True, error_model="numpy")
 
 CORES: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 ROWS_WORTH_A_THREAD = 30_000
-BRICKS_WORTH_A_THREAD = 100
+BRICKS_WORTH_A_THREAD = 200
+_PARTS_A_CORE = 3
+"""More than one, since parts of one size may differ in their work."""
 
 
 @cache
@@ -46,7 +48,22 @@ def _pool(process: int) -> ThreadPoolExecutor:
 
 def in_parts(loop: Callable[..., T], count: int, smallest: int, *arguments: Any) -> list[T]:
     """Call `loop(start, stop, *arguments)` on parts of `range(count)` at once, none smaller than `smallest`."""
-    parts = max(1, min(CORES, count // smallest))
-    first, *others = pairwise(count * part // parts for part in range(parts + 1))
-    running = [_pool(os.getpid()).submit(loop, *span, *arguments) for span in others]
-    return [loop(*first, *arguments), *(part.result() for part in running)]
+    parts = max(1, min(_PARTS_A_CORE * CORES, count // smallest))
+    spans = pairwise(count * part // parts for part in range(parts + 1))
+    return at_once([partial(loop, *span, *arguments) for span in spans])
+
+
+def at_once(jobs: Sequence[Callable[[], T]]) -> list[T]:
+    """Each thread takes the next job when it is free. The caller is one of them, so a busy pool holds nothing up."""
+    waiting, done = iter(list(enumerate(jobs))), {}
+
+    def work() -> None:
+        for number, job in waiting:
+            done[number] = job()
+
+    helping = [_pool(os.getpid()).submit(work) for _ in range(min(CORES, len(jobs)) - 1)]
+    work()
+    for helper in helping:
+        if not helper.cancel():
+            helper.result()
+    return [done[number] for number in range(len(jobs))]

@@ -12,7 +12,6 @@ from vic3d.core.cut_solids import CutSolids
 from vic3d.core.evidence import FEWEST_ROWS, Evidence
 from vic3d.core.field_tree import FieldTree, Reading
 from vic3d.core.solids import ClusterSolid
-from vic3d.core.threads import compiled
 from vic3d.pipeline.chunks import Chunks
 from vic3d.recipe import CutSettings, Discard, Edit, Level, Merge, Place, Split, Style
 from vic3d.recipe.base import Settings
@@ -87,12 +86,14 @@ def find_clusters(
     leaders, group = np.unique(group[solids], return_inverse=True)
     cut, rows, weights = cut.take(solids), np.bincount(group, rows[solids]), np.bincount(group, weights[solids])
     peaks = field_tree.peak_points(cut.branches[np.searchsorted(solids, leaders)])
-    members = np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group)))
+    members: list[list[int]] = [[] for _ in leaders]
+    for solid, index in enumerate(group.tolist()):
+        members[index].append(solid)
     items = []
-    for number, index in enumerate(np.lexsort([*peaks.T[::-1], -weights.astype(np.float32)])):
+    for number, index in enumerate(np.lexsort([*peaks.T[::-1], -weights.astype(np.float32)]).tolist()):
         style = {"name": f"cluster {number}", "colour": palette.colour(number), **styles.get(leaders[index], {})}
         size = {"rows": int(rows[index]), "weight": float(weights[index])}
-        items.append(Cluster(members=members[index].tolist(), **size, **style))
+        items.append(Cluster(members=members[index], **size, **style))
     return Clusters(CutSolids(field_tree, cut), tuple(items), threshold)
 
 
@@ -140,14 +141,4 @@ def _grouped(
 def _sizes(cut: Cut, chunk: Weighed) -> np.ndarray:
     """The rows and the weight inside each solid."""
     reading, weights = chunk
-    solids = cut.solids_of(reading.density, reading.basin)
-    rows = _tally(solids, len(cut))
-    return np.array([rows, rows if weights is None else np.bincount(solids + 1, weights, len(cut) + 1)[1:]], float)
-
-
-@compiled
-def _tally(solids: np.ndarray, count: int) -> np.ndarray:
-    rows = np.zeros(count + 1, np.int64)
-    for solid in solids:
-        rows[np.uint64(solid + 1)] += 1
-    return rows[1:]
+    return cut.sizes(reading.density, reading.basin, weights)

@@ -77,8 +77,12 @@ def rows_of(
 ) -> Rows:
     """Read a chunk. `among` marks the rows that a parent step hands down."""
     columns = np.empty((len(inputs), len(table)))
-    for one, values in zip(inputs, columns, strict=True):
-        one.apply(one.read(table, values))
+
+    def fill(start: int, stop: int) -> None:
+        for one, values in zip(inputs[start:stop], columns[start:stop], strict=True):
+            one.apply(one.read(table, values))
+
+    in_parts(fill, len(inputs), 1 + 4 * ROWS_WORTH_A_THREAD // max(len(table), 1))
     chosen = selected(table, selection, among)
     if chosen is not None:
         columns[0, ~chosen] = np.nan
@@ -117,12 +121,12 @@ def _weights(table: Table, column: str) -> np.ndarray:
 @compiled
 def _blank_incomplete(start: int, stop: int, columns: np.ndarray) -> None:
     """Values past 1e150 are codes for "no data", such as the largest float, and their squares would overflow."""
-    for values in columns:
-        part, usable = values[start:stop], 0
+    for checked in range(len(columns)):
+        part, usable = columns[checked, start:stop], 0
         for row in range(len(part)):
             usable += abs(part[row]) < 1e150
         if usable < len(part):
             for row in range(start, stop):
-                if not abs(values[row]) < 1e150:
+                if not abs(columns[checked, row]) < 1e150:
                     for column in range(len(columns)):
                         columns[column, row] = np.nan

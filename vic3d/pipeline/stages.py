@@ -189,11 +189,9 @@ def _start(inputs: Sequence[Input], selection: Selection, weight: str | None, ha
 
 def _tally(work: Work) -> tuple[Totals, int, int]:
     rows = work.rows
-    return (
-        Totals.of(rows.values, rows.weights),
-        rows.filtered,
-        int(np.count_nonzero(np.isnan(rows.values[:, 0]))) - rows.filtered,
-    )
+    totals = Totals.of(rows.values, rows.weights)
+    left_out = len(rows.values) - totals.rows if rows.weights is None else np.isnan(rows.values[:, 0]).sum()
+    return totals, rows.filtered, int(left_out) - rows.filtered
 
 
 def _draw(totals: Totals, size: int, work: Work) -> Sample:
