@@ -20,7 +20,7 @@ def ask_path(
     parent: QWidget,
     title: str,
     then: Callable[[Path], object],
-    mode: Literal["open", "save", "folder"] = "open",
+    mode: Literal["open", "several", "save", "folder"] = "open",
     kinds: str = "",
     name: str = "",
 ) -> None:
@@ -30,13 +30,15 @@ def ask_path(
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(Path(name).suffix)
         dialog.selectFile(name)
+    elif mode == "several":
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
     else:
         dialog.setFileMode(QFileDialog.FileMode.Directory if mode == "folder" else QFileDialog.FileMode.ExistingFile)
 
     def answered() -> None:
-        path = Path(dialog.selectedFiles()[0])
-        preferences().setValue("folder", str(path.parent))
-        then(path)
+        for path in map(Path, dialog.selectedFiles()):
+            preferences().setValue("folder", str(path.parent))
+            then(path)
 
     dialog.accepted.connect(answered)
     present(dialog)

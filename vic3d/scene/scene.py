@@ -43,8 +43,10 @@ class Drawing:
     layers: dict[str, Any]
 
     @classmethod
-    def of(cls, frame: Frame, look: Look, detail: float | None = None, memo: Memo | None = None) -> "Drawing":
-        subject = Subject(frame, look, Box.around(frame), detail, memo or Memo())
+    def of(
+        cls, frame: Frame, look: Look, detail: float | None = None, memo: Memo | None = None, box: Box | None = None
+    ) -> "Drawing":
+        subject = Subject(frame, look, box or Box.around(frame), detail, memo or Memo())
         return cls(look, subject.box, {name: layer.prepare(subject) for name, layer in LAYERS.items()})
 
     @property
@@ -93,9 +95,7 @@ class Scene:
         for prop in self.renderer.GetViewProps():
             prop.VisibilityOff()
 
-    def passes(
-        self, drawing: Drawing, pixel: float, detail: float, render: Callable[[bool], None]
-    ) -> Iterator[None]:
+    def passes(self, drawing: Drawing, pixel: float, detail: float, render: Callable[[bool], None]) -> Iterator[None]:
         """Render a drawing in parts of about that detail, a part for each step. `render` is told of the last.
 
         Each pass draws over the one before, the opaque things first. Afterwards the scene holds only the last parts,

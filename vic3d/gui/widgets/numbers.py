@@ -23,16 +23,18 @@ class NumberEdit(QLineEdit):
     cleared = Signal()
     """Only if there is a placeholder, which says what an empty box means."""
 
-    def __init__(self, low: float = -math.inf, high: float = math.inf, hint: str = "", width: int = 68) -> None:
+    def __init__(
+        self, low: float = -math.inf, high: float = math.inf, hint: str = "", width: int = 68, digits: int = 3
+    ) -> None:
         super().__init__(alignment=Qt.AlignmentFlag.AlignRight)
-        self.low, self.high, self._shown = low, high, ""
+        self.low, self.high, self._shown, self._digits = low, high, "", digits
         self.setFixedWidth(width)
         self.setToolTip(tip(hint))
         self.editingFinished.connect(self._finish)
 
     def set_value(self, value: float | None) -> None:
         """What the user is typing is left alone."""
-        self._shown = "" if value is None else number_text(value)
+        self._shown = "" if value is None else number_text(value, self._digits)
         if not self.isModified():
             self.setText(self._shown)
 
