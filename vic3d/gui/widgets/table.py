@@ -41,6 +41,7 @@ class _Model(QAbstractTableModel):
         self.colours: Sequence[str] = ()
         self.faint: Sequence[bool] = ()
         self.hints: Mapping[str, str] = {}
+        self.title_colours: Mapping[str, str] = {}
         self.order, self.editable = np.arange(0), False
 
     def rowCount(self, parent: Index = _ROOT) -> int:
@@ -56,6 +57,8 @@ class _Model(QAbstractTableModel):
             return self.titles[section]
         if role == Role.ToolTipRole:
             return tip(self.hints.get(self.titles[section], self.titles[section]))
+        if role == Role.DecorationRole and self.titles[section] in self.title_colours:
+            return swatch(self.title_colours[self.titles[section]])
         return self._alignment(section) if role == Role.TextAlignmentRole else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
@@ -120,6 +123,11 @@ class DataTable(QTableView):
         if new:
             self.resizeColumnsToContents()
 
+    def colour_titles(self, colours: Mapping[str, str]) -> None:
+        """Put a dot before some columns' titles."""
+        self._model.title_colours = colours
+        self.horizontalHeader().viewport().update()
+
     def stretch(self, column: int = 0) -> None:
         """Give one column the spare width. For a table that has been filled."""
         self.horizontalHeader().setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
@@ -140,6 +148,9 @@ class DataTable(QTableView):
         self._quiet = True
         model.select(selection, model.SelectionFlag.ClearAndSelect)
         self._quiet = False
+
+    def row_of(self, index: Index) -> int:
+        return int(self._model.order[index.row()])
 
     def index_of(self, row: int, column: int = 0) -> QModelIndex:
         return self._model.index(int(np.flatnonzero(self._model.order == row)[0]), column)
