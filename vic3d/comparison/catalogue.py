@@ -102,3 +102,10 @@ def find_method(name: str) -> Method:
     if name not in METHODS:
         raise UserError(f"There is no method {name!r}. Choose from {SOLIDS}, {', '.join(METHODS)}.")
     return METHODS[name]
+
+
+def title_of(name: str, method: str) -> str:
+    """Of an entry of a comparison."""
+    title = "Solids" if method == SOLIDS else METHODS[method].title if method in METHODS else method
+    own = name.removeprefix(method)
+    return title + own if not own or own.strip().isdigit() else f"{name}: {title}"

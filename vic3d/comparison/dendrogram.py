@@ -52,6 +52,16 @@ class Dendrogram:
     def top(self) -> np.ndarray:
         return self.bottom[self.parent]
 
+    def first_members(self, branch: int, most: int) -> list[int]:
+        """A few of the points under a branch, found without a pass over them all."""
+        leaves, found, waiting = len(self.linkage.rows), list[int](), [int(self.nodes[branch])]
+        while waiting and len(found) < most:
+            if (node := waiting.pop()) < leaves:
+                found.append(int(self.linkage.rows[node]))
+            else:
+                waiting += self.linkage.merges[node - leaves, :2].astype(int).tolist()
+        return sorted(found)
+
     def distance_for(self, clusters: int) -> float:
         """Halfway between the last merge that is made for so many clusters, and the next."""
         heights = self.linkage.merges[:, 2]

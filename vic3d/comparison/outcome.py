@@ -5,15 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from vic3d.analysis.sample import sample_rows
 from vic3d.analysis.validity import Validity
-from vic3d.comparison.catalogue import METHODS
+from vic3d.comparison.catalogue import title_of
 from vic3d.comparison.space import Space
 from vic3d.core.projection import Projection
 from vic3d.errors import UserError
 from vic3d.methods.result import MethodResult
 from vic3d.methods.scale import typical
-from vic3d.recipe.comparison import SOLIDS, Entry
+from vic3d.recipe.comparison import Entry
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +32,7 @@ class Outcome:
 
     @property
     def title(self) -> str:
-        method = "Solids" if self.entry.method == SOLIDS else METHODS[self.entry.method].title
-        return method if self.name == self.entry.method else f"{self.name}: {method}"
+        return title_of(self.name, self.entry.method)
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -96,16 +94,6 @@ class Outcome:
             return getattr(self.fit, name)
         states = getattr(self.fit.playback, name, None)
         return None if states is None else states[iteration]
-
-    def blocks(self, most_rows: int = 600) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """A heat map: some of the points ordered by cluster both ways, and the table's row and the column of each."""
-        some = sample_rows(len(self.fit.labels), most_rows)
-        some = some[np.argsort(self.fit.labels[some], kind="stable")]
-        groups = (
-            np.zeros(self.space.projection.dimensions) if self.fit.column_labels is None else self.fit.column_labels
-        )
-        columns = np.argsort(groups, kind="stable")
-        return self.space.points[np.ix_(some, columns)], self.space.rows[some], columns
 
     def cut(self, clusters: int | None = None, distance: float | None = None) -> "Outcome":
         """The dendrogram cut elsewhere, with no new fit and so no scores. The new `entry` reproduces it."""

@@ -2,10 +2,11 @@
 
 import io
 
-import numpy as np
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from vic3d.comparison.blocks import Blocks
 from vic3d.comparison.compared import Curves
 from vic3d.comparison.outcome import Outcome
 from vic3d.scene.themes import THEMES
@@ -35,18 +36,14 @@ def count_chart(curves: Curves) -> bytes:
 
 
 def heat_map(outcome: Outcome) -> bytes:
-    values, rows, columns = outcome.blocks()
-    values = values - np.median(values, axis=0)
-    reach = float(np.percentile(np.abs(values), 98)) or 1.0
-    figure = Figure((8, 5.5), layout="constrained")
-    axes = figure.subplots()
-    figure.colorbar(axes.imshow(values, "RdBu_r", vmin=-reach, vmax=reach, aspect="auto", interpolation="nearest"))
-    assert outcome.fit.column_labels is not None
-    for draw, labels in ((axes.axhline, outcome.labels[rows]), (axes.axvline, outcome.fit.column_labels[columns])):
-        for edge in np.flatnonzero(np.diff(labels)):
-            draw(edge + 0.5, color=_THEME.text, linewidth=1)
-    named = range(0, len(columns), 1 + (len(columns) - 1) // _MOST_NAMED)
-    names = [outcome.space.projection.axes[columns[at]][:24] for at in named]
+    blocks, figure = Blocks.of(outcome), Figure((8, 5.5), layout="constrained")
+    axes, ends = figure.subplots(), Normalize(-blocks.reach, blocks.reach)
+    figure.colorbar(axes.imshow(blocks.values, "RdBu_r", ends, aspect="auto", interpolation="nearest"))
+    for draw, edges in ((axes.axhline, blocks.row_edges), (axes.axvline, blocks.column_edges)):
+        for edge in edges:
+            draw(edge - 0.5, color=_THEME.text, linewidth=1)
+    named = range(0, len(blocks.names), 1 + (len(blocks.names) - 1) // _MOST_NAMED)
+    names = [blocks.names[at][:24] for at in named]
     axes.set_xticks(named, names, rotation=90, fontsize=8, parse_math=False)
     axes.set(yticks=[], ylabel="rows, by cluster")
     return _png(figure)

@@ -44,6 +44,10 @@ class Linkage:
         labels = (fcluster(ranked, made, "distance") - 1)[self.leaves]
         return ranks_by_size(labels, labels.max() + 1)[labels]
 
+    def height(self, node: int) -> float:
+        """The distance at which a node's parts merge; 0 for a leaf."""
+        return float(self.merges[node - len(self.rows), 2]) if node >= len(self.rows) else 0.0
+
     def members(self, node: int) -> np.ndarray:
         """The rows under a node: a leaf is below m, and merge i is node m + i."""
         count = len(self.rows)

@@ -9,11 +9,14 @@ import numpy as np
 from vic3d.comparison.outcome import Outcome
 from vic3d.pipeline import Model
 from vic3d.scene.box import Box
+from vic3d.scene.scene import Scene
+from vic3d.scene.steering import screen_axes
 
 _DEVIATIONS = 2
 _TURN = np.linspace(0, 2 * np.pi, 49)[:, None]
 _MOST_CENTRES = 200
 _MOST_IN_TRAIL = 60
+_NEIGHBOURS = 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,3 +42,14 @@ def centres_of(outcome: Outcome, colours: Sequence[str], model: Model, box: Box,
         rings = [box.to_scene(trail[-1] + np.cos(_TURN) * one + np.sin(_TURN) * other) for one, other in sections]
         centres.append(Centre(colours[number], box.to_scene(trail), rings))
     return centres
+
+
+def place_under(scene: Scene, at: tuple[float, float], size: tuple[int, int]) -> np.ndarray:
+    """The point of the scene that is drawn at a place on the screen, as far away as the rows drawn nearest to it."""
+    assert scene.drawing
+    drawn, axes = scene.drawing.points.positions.astype(float), screen_axes(scene.camera)
+    drawn = drawn if len(drawn) else np.zeros((1, 3))
+    near = drawn[np.argsort(np.hypot(*(scene.project(drawn, size) - at).T))[:_NEIGHBOURS]]
+    start = near[np.argsort(near @ axes[2])[len(near) // 2]]
+    here, right, up = scene.project(start + np.vstack([np.zeros(3), axes[:2]]), size)
+    return start + np.linalg.solve(np.column_stack([right - here, up - here]), at - here) @ axes[:2]

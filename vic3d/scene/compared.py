@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -27,13 +28,15 @@ from vic3d.workspace.frame import Frame, Look
 _POINTS_AT_REST = 180_000
 """A pane has no pixels for more."""
 _POINTS, _TRIANGLES, _ROWS_OF_SOLIDS = 30_000, 20_000, 20_000
-"""While something moves: the first two are shared by all panes."""
+"""While something moves. The first two are for a `detail` of 1."""
 
 
 @dataclass(frozen=True, eq=False)
 class Pane:
     drawing: Drawing
-    centres: Sequence[Centre] = ()
+    centres: Sequence[Centre]
+    rough: Drawing | None = None
+    """The same with less detail, for while the camera moves."""
 
 
 class Panes:
@@ -108,9 +111,10 @@ class Panes:
         held = subject.memo.get(f"fields held for {name}", made_from, dict[bool, OwnFields])
         if not (fields := held.get(False) or held.get(quick)):
             fields = held[quick] = self._fields(outcome, step, quick)
-        whole = subject.reuse(f"surface of {name}", (fields, self._threshold), lambda: self._surface(fields))
-        most = subject.allowance(_TRIANGLES)
-        return subject.reuse(f"glass of {name}", (whole, most, colours), lambda: _painted(whole.within(most), colours))
+        cut = subject.box, fields, self._threshold
+        whole = subject.memo.get(f"surface of {name}", cut, lambda: self._surface(fields))
+        made = partial(_painted, whole, subject.allowance(_TRIANGLES), colours)
+        return subject.reuse(f"glass of {name}", made.args, made)
 
     def _fields(self, outcome: Outcome, step: int | None, quick: bool) -> OwnFields:
         frame = self._subject.frame
@@ -126,6 +130,7 @@ class Panes:
         return Surface.of([solid.mesh for solid in solids.values()], list(solids), self._subject.box)
 
 
-def _painted(surface: Surface, colours: list[str]) -> Glass | None:
+def _painted(whole: Surface, triangles: int | None, colours: list[str]) -> Glass | None:
+    surface = whole.within(triangles)
     paint = np.column_stack([channels(colours), np.full(len(colours) + 1, PLAIN)]).astype(np.uint8)[surface.owners]
     return Glass(surface.vertices, surface.faces, surface.normals, paint) if len(surface.faces) else None

@@ -14,7 +14,7 @@ from vic3d.errors import UserError
 from vic3d.pipeline import Result, Runner
 from vic3d.recipe.comparison import ComparisonSettings
 from vic3d.workspace.engine import Outcome
-from vic3d.workspace.worker import Deliver, SupersededError, Worker
+from vic3d.workspace.worker import SupersededError
 from vic3d.workspace.workspace import Workspace
 
 _PATIENCE = 1.5
@@ -37,8 +37,8 @@ class _Job:
 class Comparing:
     """All public calls are for the workspace's thread. Nothing is run until `watch` or `exact` asks for it."""
 
-    def __init__(self, workspace: Workspace, deliver: Deliver, child: Child | None = None) -> None:
-        self.workspace, self._deliver, self._child = workspace, deliver, child or Child()
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self._child = workspace, Child()
         self.comparison: Comparison | None = None
         self.pending: set[str] = set()
         """The entries still to be fitted. Until then, the comparison has their earlier outcomes."""
@@ -46,7 +46,7 @@ class Comparing:
         """What the child process is doing."""
         self.curves: dict[str, Curves | str] = {}
         """For the entry that they are wanted of: its curves, or why it has none."""
-        self._worker, self._listeners = Worker(deliver, "methods"), list[Callable[[], None]]()
+        self._worker, self._listeners = workspace.new_worker("methods"), list[Callable[[], None]]()
         self._comparer: Comparer | None = None
         self._followed: Outcome | None = None
         self._job: _Job | None = None
@@ -58,16 +58,11 @@ class Comparing:
         workspace.listen("frame", self._follow)
         self._start_over()
 
-    @property
-    def idle(self) -> bool:
-        return self._worker.idle and self.workspace.worker.idle
-
     def listen(self, listener: Callable[[], None]) -> None:
         self._listeners.append(listener)
 
     def close(self) -> None:
         self._job = None
-        self._worker.close()
         self._listeners.clear()
         (self._comparer or self._child).close()
 
@@ -162,7 +157,7 @@ class Comparing:
             raise SupersededError
         if job.stopped:
             raise UserError("It was stopped.")
-        self._deliver(partial(self._progressed, job, job.so_far, stage))
+        self.workspace.deliver(partial(self._progressed, job, job.so_far, stage))
 
     def _progressed(self, job: _Job, so_far: Comparison, stage: str) -> None:
         if job is not self._job:

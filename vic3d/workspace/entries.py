@@ -50,7 +50,11 @@ def with_parameters(recipe: Recipe, name: str, **changes: Any) -> Recipe:
 
 def with_settings(recipe: Recipe, **changes: Any) -> Recipe:
     """With some of the comparison's own settings changed. A truth column is no longer clustered."""
-    return planned(recipe.replace(comparison=_settings(recipe).replace(**changes)))
+    settings = _settings(recipe).replace(**changes)
+    # Starting centres mean nothing among other points.
+    placed = [entry.name for entry in settings.entries if entry.parameters.get("centres")]
+    unplaced = {name: {"centres": None} for name in placed} if changes.keys() & {"on", "step"} else {}
+    return planned(recipe.replace(comparison=settings), parameters=unplaced)
 
 
 def _settings(recipe: Recipe) -> ComparisonSettings:

@@ -1,0 +1,1 @@
+"""The page on which other methods are set beside the solids."""

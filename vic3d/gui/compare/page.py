@@ -1,0 +1,82 @@
+"""The page: the methods at the left, their panes in the middle, and the tabs that judge them underneath."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+
+from vic3d.comparison.plan import planned
+from vic3d.gui import parts
+from vic3d.gui.compare.desk import Desk
+from vic3d.gui.compare.grid import Grid
+from vic3d.gui.compare.methods import MethodsPanel
+from vic3d.gui.compare.offer import Offer
+from vic3d.gui.panel import Page
+from vic3d.gui.widgets.tabs import Tabs
+from vic3d.gui.window import Window
+from vic3d.workspace import entries
+
+_TABS = {
+    "Scores": ("scores:ScoresTab", "How good each result is"),
+    "Agreement": ("agreement:AgreementTab", "Where two results, or the truth and one, put the rows"),
+    "Count": ("count:CountTab", "Curves for choosing the number of clusters"),
+    "Iterations": ("iterations:IterationsTab", "Watch k-means, EM or a fuzzy method settle"),
+    "Dendrogram": ("dendrogram:DendrogramTab", "Cut the tree of a hierarchical method"),
+    "Heat map": ("blocks:BlocksTab", "Rows and columns clustered together"),
+}
+_DRAWER = 215
+
+
+class ComparePage(Page):
+    side_title = "Methods"
+    wide = True
+
+    def __init__(self, main: Window) -> None:
+        super().__init__(main)
+        self.desk = Desk(main)
+        self.side = self.methods = MethodsPanel(self.desk)
+        self.grid, self.tabs, self.offer = Grid(self.desk), Tabs(foldable=True), Offer()
+        for title, (target, hint) in _TABS.items():
+            self.tabs.add(title, partial(self._build, target), hint)
+        self._split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
+        self._split.addWidget(self.grid)
+        self._split.addWidget(self.tabs)
+        self._split.setStretchFactor(0, 1)
+        self.centre = self._stack = QStackedWidget()
+        self._stack.addWidget(self.offer)
+        self._stack.addWidget(self._split)
+        self.tabs.changed.connect(self._fold)
+        self.desk.changed.connect(self._follow)
+        self._fold()
+
+    def enter(self) -> None:
+        if self.workspace.outcome and not self.workspace.recipe.comparison:
+            self._start()
+        self.desk.set_open(True)
+
+    def leave(self) -> None:
+        self.desk.set_open(False)
+
+    def _build(self, target: str) -> QWidget:
+        return parts.load(f"compare.{target}")(self.desk)
+
+    def _start(self) -> None:
+        if self.workspace.recipe.comparison:
+            self.desk.edit("Compare this step", entries.with_settings, step=self.workspace.path)
+        else:
+            self.desk.edit("Compare methods", planned, step=self.workspace.path)
+
+    def _follow(self) -> None:
+        self._stack.setCurrentWidget(self._split if self.desk.settings and self.workspace.outcome else self.offer)
+        if not self.workspace.outcome:
+            self.offer.say("There are no clusters to compare yet.")
+        elif self.workspace.recipe.comparison:
+            self.offer.say("The methods were compared on another step's rows.", "Compare these rows", self._start)
+        else:
+            self.offer.say("See where other methods would disagree with the solids.", "Compare", self._start)
+
+    def _fold(self) -> None:
+        was_folded = self.tabs.maximumHeight() < 100
+        self.tabs.setMaximumHeight(10_000 if self.tabs.current else self.tabs.bar.sizeHint().height())
+        if self.tabs.current and was_folded:
+            self._split.setSizes([self._split.height() - _DRAWER, _DRAWER])
