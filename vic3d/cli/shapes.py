@@ -38,9 +38,8 @@ def shapes(
 ) -> None:
     origin = None if data is None else source.source(data)
     with Progress() as progress:
-        from vic3d.export.csv_text import write_columns
         from vic3d.export.destination import Destination, files_in, files_read
-        from vic3d.export.solids import write_formula
+        from vic3d.export.solids import write_shapes
         from vic3d.pipeline.formulas import formula_of
         from vic3d.pipeline.shapes import Shapes
         from vic3d.readers import read
@@ -61,10 +60,7 @@ def shapes(
             progress("Comparing the solids")
             tables["pairs"] = found.pairs(size)
             with destination.drafts() as draft:
-                for name, table in tables.items():
-                    notes += write_columns(table, draft / f"{name}.csv")
-                for number, formula in enumerate(formulas):
-                    notes += write_formula(formula, draft / "formulas" / f"cluster-{number}")
+                notes += write_shapes(tables, formulas, draft)
                 files = [destination.folder / file.relative_to(draft) for file in files_in(draft)]
             notes += notes_on_leftovers(destination.folder, files, "like.csv", "formulas/cluster-*")
     print_notes(notes)

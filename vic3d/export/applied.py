@@ -18,7 +18,7 @@ from vic3d.pipeline import NOISE, Model
 from vic3d.pipeline.opening import BY_SIZE, Access
 from vic3d.pipeline.shapes import columns_of
 from vic3d.pipeline.summary import Summary
-from vic3d.readers import SUFFIXES
+from vic3d.readers import SUFFIXES, read_alike
 from vic3d.recipe import Source
 
 COUNTS = "counts.csv"
@@ -46,14 +46,9 @@ def apply_to_all(
     report: Report = lambda stage, done, count: None,
     access: Access = BY_SIZE,
 ) -> tuple[list[Applied], list[str]]:
-    """Write each table's labels, then the counts; also returns notes. A table that fails costs only its own labels.
-
-    Each table gets a folder named after it. A single one needs none, unless the labels of a clustering are in the way.
-    """
+    """Write each table's labels, then the counts; also returns notes. A table that fails costs only its own labels."""
     names = [source.without_secrets().location for source in sources]
-    inner = free_names((slug(Path(name).stem) for name in names), ())
-    if len(sources) == 1 and not (destination.folder / "model.npz").exists():
-        inner = [""]
+    inner = label_folders(sources, (destination.folder / "model.npz").exists())
     destination.check([COUNTS, *(str(Path(place, f"labels.{form}")) for place in inner for form in formats)])
     outcomes = []
     for done, (source, name, place) in enumerate(zip(sources, names, inner, strict=True)):
@@ -68,6 +63,25 @@ def apply_to_all(
         return outcomes, []
     with destination.drafts() as draft:
         return outcomes, write_columns(counts_of(model, outcomes, inner if formats else None), draft / COUNTS)
+
+
+def label_folders(sources: Sequence[Source], crowded: bool = False) -> list[str]:
+    """Each table gets a folder named after it. A single one needs none, unless a clustering's labels are in the way."""
+    names = (slug(Path(source.without_secrets().location).stem) for source in sources)
+    return [""] if len(sources) == 1 and not crowded else free_names(names, ())
+
+
+def count_in(model: Model, source: Source, check: Callable[[], None]) -> Applied:
+    """What a model makes of a table, with nothing written. `check` is called for each chunk, and may raise to stop."""
+    name, tallies = source.without_secrets().location, []
+    try:
+        chunks = BY_SIZE.chunks(read_alike(source, model.read_as))
+        for result in chunks.map(model.apply):
+            check()
+            tallies.append(Tally.of(result))
+        return Applied(name, Tally.sum(tallies), notes=notes_on_reading(model, result.table))
+    except UserError as error:
+        return Applied(name, error=str(error))
 
 
 def counts_of(model: Model, outcomes: Sequence[Applied], folders: Sequence[str] | None = None) -> Summary:

@@ -1,6 +1,6 @@
 """Files of single solids: the rows that one selects, its mesh and measures, and the clusters' formulas."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from vic3d.pipeline import Model, Result
 from vic3d.pipeline.chunks import each
 from vic3d.pipeline.formulas import Formula
 from vic3d.pipeline.queries import Gates, Selector, rows_of_query, step_asked
+from vic3d.pipeline.summary import Summary
 from vic3d.readers.stored import numpy_table
 from vic3d.recipe import Interval, Query
 from vic3d.table import Table
@@ -88,6 +89,14 @@ def write_mesh(solid: Solid, model: Model, path: Path) -> list[str]:
     if form != "stl" or not (offset := space.offset(space.parts)).any():
         return []
     return [f"STL cannot hold such large coordinates: add ({', '.join(f'{value:.15g}' for value in offset)})."]
+
+
+def write_shapes(tables: Mapping[str, Summary], formulas: Sequence[Formula], folder: Path) -> list[str]:
+    """Each table under its name, and the clusters' formulas in a folder of their own."""
+    notes = [note for name, table in tables.items() for note in write_columns(table, folder / f"{name}.csv")]
+    for number, formula in enumerate(formulas):
+        notes += write_formula(formula, folder / "formulas" / f"cluster-{number}")
+    return notes
 
 
 def write_formula(formula: Formula, stem: Path) -> list[str]:

@@ -103,6 +103,10 @@ class Gates:
             raise UserError(f"A query is a solid or its text, not {query!r:.80}.")
         return solid.placed(self.spaces[()])
 
+    def in_first_axes(self, solid: Solid) -> bool:
+        """Whether a solid can be drawn among the first step's clusters."""
+        return solid.space is not None and solid.space.meaning == self.spaces[()].meaning
+
     def step_in(self, space: Space) -> tuple[StepPath, Model]:
         """The first step that has some axes."""
         for path, step in steps_of(self.model):
@@ -127,6 +131,10 @@ class Selector:
         inside = self._inside(self.gates.solid(query)) & self.result.used
         chosen = selected(self.result.table, Selection(interval=interval), inside)
         return inside if chosen is None else chosen
+
+    def check(self, query: str | Solid, interval: Interval | None = None) -> None:
+        """Refuse a query that has no meaning here, at the cost of no row."""
+        Selector(self.result.model.apply(self.result.table.take(np.arange(0)))).rows(query, interval)
 
     def count(self, query: str | Solid, interval: Interval | None = None, *, rough: bool = False) -> int:
         """How many rows are inside. A `rough` count of a large table is scaled up from a fixed sample."""

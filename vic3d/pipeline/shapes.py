@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from vic3d.analysis.between import gap, overlap
+from vic3d.analysis.between import Overlap, gap, overlap
 from vic3d.analysis.shape import Shape
 from vic3d.analysis.similarity import Signature
 from vic3d.core.cut import Cut
@@ -55,11 +55,13 @@ class Shapes:
             rows.append(entry.names() | moved | Shape.of(solid.mesh).row(solid.space.axes))
         return self._table(rows, *_NAMES, "threshold", "volume", "volume_change")
 
-    def like(self, solid: Solid, size: bool = False) -> Summary:
-        """The clusters other than the solid itself, the most alike first."""
+    def like(self, solid: Solid, size: bool = False, gaps: bool = False) -> Summary:
+        """The clusters other than the solid itself, the most alike first; if asked, with gap and overlap."""
         signature = Signature.of(solid)
         rows = [
-            entry.names() | {"similarity": signature.likeness(other, size)}
+            entry.names()
+            | {"similarity": signature.likeness(other, size)}
+            | (_between(solid, entry.solid) if gaps else {})
             for entry, other in zip(self._entries, self._signatures, strict=True)
             if not _same(solid, entry.solid)
         ]
@@ -72,17 +74,7 @@ class Shapes:
             one, other = self._entries[first], self._entries[second]
             row = one.names() | other.names("other_")
             row["similarity"] = self._signatures[first].likeness(self._signatures[second], size)
-            if self._axes[first] == self._axes[second]:
-                apart = gap(one.solid, other.solid)
-                # The solids of one cut never meet.
-                common = (
-                    None
-                    if apart.distance or one.solid.solids is other.solid.solids
-                    else overlap(one.solid, other.solid)
-                )
-                row |= {"gap": apart.distance, "gap_unit": apart.unit}
-                row |= {"overlap": common.volume if common else 0.0, "overlap_share": common.share if common else 0.0}
-            rows.append(row)
+            rows.append(row | _between(one.solid, other.solid))
         others = (f"other_{name}" for name in _NAMES)
         return self._table(rows, *_NAMES, *others, "similarity", "gap", "gap_unit", "overlap", "overlap_share")
 
@@ -129,6 +121,17 @@ def columns_of(rows: list[dict[str, Any]], *first: str) -> Summary:
     """Rows as columns, led by some that are there even without rows."""
     names = dict.fromkeys([*first, *(name for row in rows for name in row)])
     return {name: [row.get(name) for row in rows] for name in names}
+
+
+def _between(one: Solid, other: ClusterSolid) -> dict[str, Any]:
+    """Nothing, unless the two lie in the same axes."""
+    if not (one.space and other.space and one.space.meaning == other.space.meaning):
+        return {}
+    apart = gap(one, other)
+    # The solids of one cut never meet.
+    parted = apart.distance or (isinstance(one, ClusterSolid) and one.solids is other.solids)
+    common = Overlap(0.0, 0.0) if parted else overlap(one, other)
+    return {"gap": apart.distance, "gap_unit": apart.unit, "overlap": common.volume, "overlap_share": common.share}
 
 
 def _same(solid: Solid, cluster: ClusterSolid) -> bool:

@@ -16,6 +16,7 @@ _USUAL_WINDOWS = 24
 _ROWS_A_WINDOW = 200
 _ALWAYS = 1e300
 _SECONDS = {"ms": 1e-3, "s": 1, "min": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400, "y": 365.25 * 86_400}
+_TIME_NAME = re.compile(r"(?i)(?<![a-z])(t|time\w*|frame|step|epoch|date|year|month|week|day|hour)s?(?![a-z])")
 _ROUND_LENGTHS = [1, 5, 15, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, 86_400]
 
 
@@ -26,6 +27,16 @@ def timeline_of(
     column = table.find(column)
     lengths = {name: _length(value, table, column) for name, value in (("width", width), ("stride", stride))}
     return Timeline.of(column=column, start=_moment(start, table, column), stop=_moment(stop, table, column), **lengths)
+
+
+def time_columns(table: Table) -> list[str]:
+    """The columns that may be times, the likeliest first: dates, and then numbers with a name such as "frame"."""
+    columns = [name for name in table.columns if table.kind(name) != "text"]
+    return sorted(columns, key=lambda name: (table.kind(name) != "date", not is_like_time(table, name)))
+
+
+def is_like_time(table: Table, column: str) -> bool:
+    return table.kind(column) == "date" or bool(_TIME_NAME.search(column))
 
 
 def with_timeline(recipe: Recipe, timeline: Timeline) -> Recipe:

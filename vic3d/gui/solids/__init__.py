@@ -1,0 +1,1 @@
+"""The pages that treat clusters as functions: queries, shapes, gates and time."""
