@@ -1,10 +1,12 @@
 import io
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from contextlib import redirect_stderr
+from pathlib import Path
 
 import numba
 import pytest
@@ -12,6 +14,7 @@ import pytest
 from tests.cli.running import blobs_file, contents, vic3d
 from vic3d.cli import progress
 from vic3d.cli.app import COMMANDS
+from vic3d.pipeline import compiling
 
 
 def modules_loaded_by(*commands):
@@ -95,4 +98,25 @@ def test_compiling_is_announced_once_and_only_when_it_happens():
         bar.announce_compiling()
         assert not err.getvalue()
         assert numba.njit(lambda: 1)() + numba.njit(lambda: 2)() == 3
-    assert err.getvalue().count(progress.COMPILING) == 1
+    assert err.getvalue().count(compiling.COMPILING) == 1
+
+
+@pytest.mark.parametrize("has_home", [True, False])
+def test_loops_compile_where_the_install_folder_cannot_be_written_to(tmp_path, has_home):
+    """A file in the place of each folder for caches stops even root, whom permissions do not."""
+    package, home = tmp_path / "vic3d", tmp_path / "home"
+    shutil.copytree(Path(progress.__file__).parents[1], package, ignore=shutil.ignore_patterns("__pycache__", "vendor"))
+    (package / "core/__pycache__").touch()
+    home.mkdir() if has_home else home.touch()
+    script = """from vic3d.cli.progress import Progress
+with Progress() as progress:
+    progress.announce_compiling()
+    from vic3d.core.bricks import empty_index
+    print(empty_index(1).shape)"""
+    kept = {name: value for name, value in os.environ.items() if name not in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME")}
+    run = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, env=kept | {"HOME": str(home)}, capture_output=True, text=True
+    )
+    assert run.stdout == "(16, 4)\n", run.stderr
+    assert (compiling.COMPILING if has_home else compiling.COMPILING_ALWAYS) in run.stderr
+    assert any(tmp_path.rglob("*.nbi")) == has_home

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack
 from itertools import pairwise
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 from rich import progress
 
@@ -16,11 +16,6 @@ T = TypeVar("T")
 
 PATIENCE = 1.0
 """Seconds before the bar appears."""
-COMPILING = "The first run after installing compiles vic3d's loops, which may take a minute. Later runs start at once."
-COMPILING_ALWAYS = (
-    "vic3d compiles its loops on every run, since it has no folder to keep them in. Set NUMBA_CACHE_DIR to one that "
-    "you may write to."
-)
 
 
 class Progress:
@@ -89,20 +84,6 @@ class Progress:
 
     def announce_compiling(self) -> None:
         """Say so, once, if numba finds something missing from its cache. This loads numba."""
-        from numba.core import event
+        from vic3d.pipeline.compiling import announcing_compilation
 
-        from vic3d.core.threads import can_cache
-
-        note, said = self.note, threading.Event()
-
-        class Listener(event.Listener):
-            def on_start(self, _: Any) -> None:
-                stop_if_asked()
-                if not said.is_set():
-                    said.set()
-                    note(COMPILING if can_cache() else COMPILING_ALWAYS)
-
-            def on_end(self, _: Any) -> None:
-                pass
-
-        self._exits.enter_context(event.install_listener("numba:compile", Listener()))
+        self._exits.enter_context(announcing_compilation(self.note, stop_if_asked))
