@@ -19,12 +19,44 @@ def recipe_at(location: str) -> Recipe:
     return load_recipe(Path(location).expanduser()) if is_recipe(location) else Recipe(source=Source(location=location))
 
 
+def first_recipe(location: str) -> tuple[Recipe, Path | None]:
+    """What to start on, and the recipe's file if it is one. A mistyped name is better refused than given a window."""
+    recipe, saved_at = recipe_at(location), Path(location).expanduser() if is_recipe(location) else None
+    if saved_at is None and is_missing(recipe.source):
+        raise UserError(f"{location}: There is no such file or folder.")
+    return recipe, saved_at
+
+
 def open_location(main: "Window", location: str) -> None:
     """Open a table or a recipe, as it is."""
     try:
-        main.open(recipe_at(location), saved_at=Path(location).expanduser() if is_recipe(location) else None)
+        recipe = recipe_at(location)
+        if recipe.source is None and main.workspace.table is not None:
+            main.workspace.apply(recipe)
+        else:
+            main.open(recipe, saved_at=Path(location).expanduser() if is_recipe(location) else None)
     except UserError as error:
         main.workspace.complain(error)
+
+
+def is_missing(source: Source | None) -> bool:
+    return bool(
+        source and not source.is_url and source.location != "-" and not Path(source.location).expanduser().exists()
+    )
+
+
+def not_opened(main: "Window", recipe: Recipe, saved_at: Path | None, error: Exception) -> None:
+    """A recipe whose table has moved is not lost: the user may say where it is now."""
+    source = recipe.source
+    if not (saved_at and source and is_missing(source)):
+        main.workspace.complain(error)
+        return
+
+    def found(path: Path) -> None:
+        main.open(recipe.replace(source=source.replace(location=str(path))), saved_at=saved_at)
+
+    find = "Find it…", partial(ask_path, main, f"Find {Path(source.location).name}", found)
+    main.say(f"The table of {saved_at.name} is no longer at {source.location}.", problem=True, action=find)
 
 
 def unless_unsaved(main: "Window", then: Callable[[], object]) -> None:

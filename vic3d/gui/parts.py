@@ -43,11 +43,13 @@ class Command:
 
 PANELS = [
     PanelRow("Clustering", "left", "panels.clustering:ClusteringPanel", "The axes, the threshold and the bandwidth"),
+    PanelRow("Columns", "left", "data.columns:ColumnsPanel", "The columns and rows that are used"),
     PanelRow("Display", "left", "panels.display:DisplayPanel", "What is drawn, and in which colours"),
     PanelRow("Tree", "bottom", "panels.tree:TreePanel", "How the solids merge as the threshold falls"),
-    PanelRow("Map", "bottom", "panels.count_map:CountMapPanel", "The number of clusters at each bandwidth and threshold"),
+    PanelRow(
+        "Map", "bottom", "panels.count_map:CountMapPanel", "The number of clusters at each bandwidth and threshold"
+    ),
     PanelRow("Suggestions", "bottom", "panels.suggestions:SuggestionsPanel", "The axes in which clusters show best"),
-    PanelRow("Columns", "left", "data.columns:ColumnsPanel", "The columns and rows that are used"),
     PanelRow("Scatter", "bottom", "data.scatter:ScatterPanel", "The rows in any two columns"),
     PanelRow("Rows", "bottom", "data.rows:RowsPanel", "The rows as a table"),
     PanelRow("Profile", "right", "data.profile:ProfilePanel", "What sets the chosen cluster apart"),

@@ -13,7 +13,7 @@ _PATIENCE_MS = 300
 class Status(QStatusBar):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(sizeGripEnabled=False)
-        self._workspace, self._stage, self._waited = workspace, "", False
+        self._workspace, self._stage = workspace, ""
         self.summary, self.notes, self.stage, self._bar = label(), Line("muted"), label(role="muted"), QProgressBar()
         self._bar.setRange(0, 0)
         self._bar.setFixedWidth(90)
@@ -23,7 +23,7 @@ class Status(QStatusBar):
         self.addWidget(self.notes, 1)
         self.addPermanentWidget(self.stage)
         self.addPermanentWidget(self._bar)
-        self._timer = QTimer(self, interval=_PATIENCE_MS)
+        self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
         workspace.listen("stage", self.working)
         workspace.listen("frame", self._describe)
@@ -32,7 +32,7 @@ class Status(QStatusBar):
         """Name what the workers are doing. It is shown if it takes a while, until they are idle."""
         self._stage = stage
         if not self._timer.isActive():
-            self._timer.start()
+            self._timer.start(_PATIENCE_MS)
 
     def _tick(self) -> None:
         frame = self._workspace.frame
@@ -41,9 +41,13 @@ class Status(QStatusBar):
         self._bar.setVisible(busy)
         if self._workspace.idle:
             self._timer.stop()
+        else:
+            self._timer.start(_PATIENCE_MS // 6 if busy else _PATIENCE_MS)
 
     def _describe(self) -> None:
         frame, outcome = self._workspace.frame, self._workspace.outcome
+        if self._bar.isVisible() and frame:
+            self._stage = "Drawing"
         if frame is None or outcome is None:
             self.summary.clear()
             self.notes.clear()

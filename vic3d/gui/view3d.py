@@ -1,15 +1,13 @@
 """The 3-D view: a scene in a widget, the camera's gestures, and the tools that may take the mouse first."""
 
-import time
-
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
-from pyvistaqt.rwi import QVTKRenderWindowInteractor
 from vtkmodules.vtkRenderingCore import vtkRenderer
 
 from vic3d.gui import theme
+from vic3d.gui.canvas import Canvas
 from vic3d.gui.lettering import paint_marks
 from vic3d.scene import steering
 from vic3d.scene.scene import Drawing, Scene
@@ -49,14 +47,11 @@ class View3D(QWidget):
         super().__init__()
         self.scene, self.tools = Scene(vtkRenderer()), list[Tool]()
         self.scene.renderer.SetBackground(fractions(theme.current().background))
-        self._canvas, self.overlay = _Canvas(self), _Overlay(self)
-        self._drawing: Drawing | None = None
-        self._rough: Drawing | None = None
+        self._canvas, self.overlay = Canvas(self, self.scene), _Overlay(self)
+        self._canvas.rendered.connect(self.rendered)
         self._tool: Tool | None = None
         self._pressed = self._last = QPointF()
         self._dragging, self._fitted = False, True
-        self._resting = QTimer(self, singleShot=True, interval=250)
-        self._resting.timeout.connect(self._show)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(160, 120)
@@ -68,31 +63,52 @@ class View3D(QWidget):
 
     @property
     def idle(self) -> bool:
-        return not self._resting.isActive() and not (self._canvas.stale and self.isVisible())
+        return self._canvas.idle
+
+    @property
+    def drawing(self) -> Drawing | None:
+        """In full, whereas the scene's may be the rough one."""
+        return self._canvas.drawing
+
+    @property
+    def detail(self) -> float:
+        """What this view can draw quickly, for `Drawing.of`."""
+        return self._canvas.pace.detail
 
     def draw(self, drawing: Drawing | None, rough: Drawing | None = None) -> None:
-        """`rough` is the same with less detail, to show while the camera moves. None empties the view."""
-        before, self._drawing, self._rough = self._drawing, drawing, rough
-        self._show()
+        """`rough` is the same with less detail, shown first and while the camera moves. None empties the view."""
+        before, self._canvas.drawing, self._canvas.rough = self.drawing, drawing, rough
+        if drawing is None:
+            self.scene.clear()
+            self.scene.renderer.SetBackground(fractions(theme.current().background))
+        self.redraw()
         if drawing and (before is None or before.box.dimensions != drawing.box.dimensions):
             self.fit()
+        elif drawing and before and self._fitted and before.box.half != drawing.box.half:
+            self.scene.fit(self.extent)
 
-    def redraw(self) -> None:
+    def set_rough(self, rough: Drawing) -> None:
+        self._canvas.rough = rough
+
+    def redraw(self, moving: bool = False) -> None:
         """After a change to the camera or to an actor. For what tools paint, `overlay.update()` is enough."""
-        self._canvas.stale = True
-        self._canvas.update()
+        self._canvas.renew(moving)
         self.overlay.update()
 
     def fit(self, towards: tuple[float, ...] | None = None, around: np.ndarray | None = None) -> None:
         self.scene.fit(self.extent, towards, around)
         self._fitted = towards is None and around is None
-        self.moved()
+        self.redraw()
         self.turned.emit()
 
+    def refit(self, afresh: bool = False, around: np.ndarray | None = None) -> None:
+        """Fit the view from the direction that the user has turned it to."""
+        unturned = afresh or (self._fitted and around is None)
+        self.fit(None if unturned else tuple(steering.screen_axes(self.scene.camera)[2]), around)
+
     def moved(self) -> None:
-        """The camera has moved: draw roughly now, and in full when it rests."""
-        self._resting.start() if self._rough else None
-        self._show()
+        """The camera is moving: draw roughly now, and in full when it rests."""
+        self.redraw(moving=True)
 
     def follow(self, other: "View3D") -> None:
         """Take another view's camera."""
@@ -101,9 +117,8 @@ class View3D(QWidget):
 
     def close(self) -> bool:
         """Let go of OpenGL. The window does this for every view in it."""
-        self._resting.stop()
         self.scene.close()
-        self._canvas.close()
+        self._canvas.release()
         return super().close()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -111,7 +126,7 @@ class View3D(QWidget):
         self.overlay.setGeometry(self.rect())
         if self._fitted:
             self.scene.fit(self.extent)
-        self.moved()
+        self.redraw()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = self._last = event.position()
@@ -167,28 +182,6 @@ class View3D(QWidget):
         self._fitted = False
         self.moved()
         self.turned.emit()
-
-    def _show(self) -> None:
-        drawing = self._rough if self._rough and self._resting.isActive() else self._drawing
-        if drawing:
-            self.scene.show(drawing, self.devicePixelRatioF())
-        self.redraw()
-
-
-class _Canvas(QVTKRenderWindowInteractor):
-    def __init__(self, view: View3D) -> None:
-        super().__init__(view)
-        self._view, self.stale = view, True
-        self.GetRenderWindow().SetMultiSamples(0)
-        self.GetRenderWindow().AddRenderer(view.scene.renderer)
-        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-
-    def paintGL(self) -> None:
-        start, self.stale = time.perf_counter(), False
-        super().paintGL()
-        self.GetRenderWindow().WaitForCompletion()
-        self._view.rendered.emit(time.perf_counter() - start)
 
 
 class _Overlay(QWidget):

@@ -6,14 +6,17 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QCloseEvent
+from PySide6.QtGui import QCloseEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QSplitter, QStackedWidget, QToolBar, QWidget
 
 from vic3d.errors import UserError
 from vic3d.gui import files, parts
 from vic3d.gui.menus import Menus
+from vic3d.gui.mixer import Mixer
 from vic3d.gui.panel import Page
 from vic3d.gui.panels.clusters import ClustersPanel
+from vic3d.gui.panels.trail import Trail
+from vic3d.gui.pointer import Pointer
 from vic3d.gui.preferences import preferences
 from vic3d.gui.presenter import Presenter
 from vic3d.gui.status import Status
@@ -26,7 +29,7 @@ from vic3d.recipe import Recipe
 from vic3d.table import Table
 from vic3d.workspace.workspace import Workspace
 
-_SIDE, _DRAWER = 300, 250
+_SIZE, _SIDE, _DRAWER = QSize(1366, 768), 300, 250
 
 
 class Window(QMainWindow):
@@ -38,17 +41,19 @@ class Window(QMainWindow):
         self.saved_at: Path | None = None
         self._pages: dict[str, Page] = {}
         self._page: Page | None = None
-        self._may_close = False
+        self.asks_before_closing = True
         workspace.set_look(theme="dark" if preferences().value("theme") == "dark" else "light")
         apply_theme(workspace.look.theme)
         self.setWindowIcon(icon("vic3d"))
         self.view, self.status = View3D(), Status(workspace)
         self.presenter = Presenter(workspace, self.view)
+        self.pointer, self.mixer = Pointer(self), Mixer(self)
         self.setStatusBar(self.status)
         self._add_toolbar()
         self._lay_out()
         self.page(parts.PAGES[0].title)
         workspace.listen("recipe", self._retitle)
+        workspace.listen("recipe", self.banner.drop_problem)
         workspace.listen("look", self._dress)
         workspace.listen("problem", self._complain)
         self._retitle()
@@ -75,10 +80,18 @@ class Window(QMainWindow):
             self.saved_at = saved_at
             self.banner.hide()
 
-        files.unless_unsaved(self, partial(self.workspace.open, recipe, table, opened=opened))
+        failed = partial(files.not_opened, self, recipe, saved_at)
+        files.unless_unsaved(self, partial(self.workspace.open, recipe, table, failed, opened))
 
-    def say(self, text: str, problem: bool = False, action: tuple[str, Callable[[], object]] | None = None) -> None:
-        self.banner.say(text, problem, action)
+    def say(
+        self,
+        text: str,
+        problem: bool = False,
+        action: tuple[str, Callable[[], object]] | None = None,
+        lasting: bool = False,
+    ) -> None:
+        """A `lasting` notice stays for as long as the workers are busy."""
+        self.banner.say(text, problem, action, (lambda: not self.workspace.idle) if lasting else None)
 
     def panel(self, title: str) -> QWidget:
         """Bring a tab to the front."""
@@ -109,15 +122,16 @@ class Window(QMainWindow):
         return page
 
     def close_without_asking(self) -> None:
-        self._may_close = True
+        self.asks_before_closing = False
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.workspace.unsaved and not self._may_close:
+        if self.workspace.unsaved and self.asks_before_closing:
             event.ignore()
             files.unless_unsaved(self, self.close_without_asking)
             return
         self._starting.stop()
+        self.mixer.stop()
         if self._page:
             self._page.leave()
         self.closing.emit()
@@ -130,10 +144,11 @@ class Window(QMainWindow):
         self.toolbar.toggleViewAction().setVisible(False)
         self.addToolBar(self.toolbar)
         self.menus = Menus(self, self.toolbar)
+        self.trail = Trail(self)
         self.page_buttons = {
             one.title: tab_button(one.title, one.hint, partial(self.page, one.title)) for one in parts.PAGES
         }
-        pages = holding(row(None, *self.page_buttons.values(), spacing=4))
+        pages = holding(row(8, self.trail, None, *self.page_buttons.values(), spacing=4))
         pages.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.toolbar.addWidget(pages)
 
@@ -153,9 +168,9 @@ class Window(QMainWindow):
         self.banner = Banner(centre)
         across = _splitter(Qt.Orientation.Horizontal, {self.tabs["left"]: 0, centre: 1, self._rights: 0})
         self.setCentralWidget(across)
-        self.resize(1366, 768)
+        self.resize(_SIZE.boundedTo(QGuiApplication.primaryScreen().availableSize()))
         across.setSizes([_SIDE, self.width() - 2 * _SIDE, _SIDE])
-        self._right.setSizes([300, 380])
+        self._right.setSizes([280, 400])
         self.tabs["bottom"].changed.connect(self._fold)
         self._fold()
 

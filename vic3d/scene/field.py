@@ -73,6 +73,10 @@ class VolumeLayer(Layer):
 
         return subject.reuse("volume", field_tree, sample)
 
+    @staticmethod
+    def load_of(prepared: Sampled | None) -> float:
+        return (prepared.shape[0] / 32) ** 3 if prepared else 0
+
     def load(self, prepared: Sampled | None) -> None:
         if self._volume:
             self._volume.SetVisibility(prepared is not None)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from vtkmodules.vtkRenderingCore import vtkRenderer
+from vtkmodules.vtkRenderingCore import vtkActor, vtkRenderer
 
 from vic3d.pipeline.stages import Memo
 from vic3d.scene.box import Box
@@ -30,7 +30,7 @@ class Subject:
 
     def reuse(self, name: str, made_from: Any, make: Callable[[], T]) -> T:
         """What was made last time, if the box and `made_from` are equal; so a layer knows that it need not upload."""
-        return self.memo.get(name, (self.box, made_from), make)
+        return self.memo.get(name if self.detail is None else f"rough {name}", (self.box, made_from), make)
 
 
 class Layer(ABC):
@@ -48,8 +48,27 @@ class Layer(ABC):
     def load(self, prepared: Any) -> None:
         """Put what `prepare` gave into actors; called only when it is a new object."""
 
+    @staticmethod
+    def load_of(prepared: Any) -> float:
+        """How much there is to draw, in the layer's usual allowances."""
+        return 0
+
     def style(self, look: Look, pixel: float) -> None:  # noqa: B027 (not every layer has a style)
         """Apply the settings that need no new arrays. `pixel` is the device's pixels to one of the layout's."""
 
     def follow_camera(self) -> None:  # noqa: B027
         """Called before every render."""
+
+
+class Bulky(Layer):
+    """A layer that can be too much to draw at once, and is then drawn a part at a time."""
+
+    actor: vtkActor
+
+    @abstractmethod
+    def load_part(self, prepared: Any, part: int, parts: int) -> None:
+        """Like `load`, for one of so many equal parts."""
+
+
+def span(count: int, part: int, parts: int) -> slice:
+    return slice(count * part // parts, count * (part + 1) // parts)

@@ -66,7 +66,7 @@ def axis_labels(box: Box, near: np.ndarray, project: Callable[[np.ndarray], np.n
             Text(*at, text, theme.muted, 11) for at, text in list(zip(places, marks.values(), strict=True))[::every]
         ]
         angle = (np.degrees(np.arctan2(along[1], along[0])) + 100) % 180 - 100
-        title = _shortened(box.axes[axis], 48)
+        title = shortened(box.axes[axis], 48)
         at = ends.mean(axis=0) + outward * (depth + 22)
         labels.append(Text(at[0], at[1], title, theme.text, 13, angle=angle if len(title) > 3 else 0))
     return labels
@@ -75,17 +75,17 @@ def axis_labels(box: Box, near: np.ndarray, project: Callable[[np.ndarray], np.n
 def legend_marks(legend: Legend, theme: Theme) -> Iterator[Text | Patch]:
     x, y = 14, 20.0
     if legend.title:
-        yield Text(x, y, _shortened(legend.title), theme.text, 13, centred=False)
+        yield Text(x, y, shortened(legend.title), theme.text, 13, centred=False)
         y += _LINE + 2
     for colour, label in legend.entries:
         yield Patch(x, y - 1, 12, 2.5, colour) if legend.ramp else Patch(x, y - 5, 10, 10, colour, 5)
         if label:
-            yield Text(x + 18, y, _shortened(label), theme.text, centred=False)
+            yield Text(x + 18, y, shortened(label), theme.text, centred=False)
         y += 2 if legend.ramp else _LINE
     if legend.more:
         yield Text(x + 18, y, f"and {legend.more:,} more", theme.muted, centred=False)
 
 
-def _shortened(text: str, letters: int = 28) -> str:
+def shortened(text: str, letters: int = 28) -> str:
     text = " ".join(text.split())
     return text if len(text) <= letters else text[: letters - 1] + "…"

@@ -7,7 +7,7 @@ from vtkmodules.vtkRenderingCore import vtkRenderer
 
 from vic3d.scene.actors import DIMMED, MARKED, NOISY, PLAIN, add_actor, fill, set_uniforms
 from vic3d.scene.colouring import Colouring, Legend
-from vic3d.scene.layer import Layer, Subject
+from vic3d.scene.layer import Bulky, Subject, span
 from vic3d.scene.themes import THEMES, fractions
 from vic3d.workspace.frame import Look
 
@@ -29,11 +29,11 @@ def point_size(count: int) -> float:
     return float(np.clip(7.5 * (300 / max(count, 1)) ** 0.26, 1, 8))
 
 
-class PointsLayer(Layer):
+class PointsLayer(Bulky):
     def __init__(self, renderer: vtkRenderer) -> None:
         super().__init__(renderer)
-        self._actor, self._count = add_actor(renderer, "points"), 0
-        self._actor.GetMapper().SetUseProgramPointSize(True)
+        self.actor, self._count = add_actor(renderer, "points"), 0
+        self.actor.GetMapper().SetUseProgramPointSize(True)
 
     @staticmethod
     def prepare(subject: Subject) -> Points:
@@ -42,14 +42,24 @@ class PointsLayer(Layer):
         made_from = frame, len(rows), look.points, look.noise, look.colour_by, look.chosen, look.picked.tobytes()
         return subject.reuse("points", made_from, lambda: _points(subject, rows))
 
+    @staticmethod
+    def load_of(prepared: Points) -> float:
+        return len(prepared.rows) / _WHILE_MOVING
+
     def load(self, prepared: Points) -> None:
+        self.load_part(prepared, 0, 1)
+
+    def load_part(self, prepared: Points, part: int, parts: int) -> None:
         self._count = len(prepared.rows)
-        fill(self._actor, prepared.positions, np.arange(self._count)[:, None], paint=prepared.paint)
+        some = span(self._count, part, parts)
+        fill(
+            self.actor, prepared.positions[some], np.arange(some.stop - some.start)[:, None], paint=prepared.paint[some]
+        )
 
     def style(self, look: Look, pixel: float) -> None:
         theme, size = THEMES[look.theme], point_size(self._count) * look.point_size * pixel
-        set_uniforms(self._actor, "vertex", pointSize=size, background=fractions(theme.background))
-        set_uniforms(self._actor, "fragment", pointSize=size, highlight=fractions(theme.text))
+        set_uniforms(self.actor, "vertex", pointSize=size, background=fractions(theme.background))
+        set_uniforms(self.actor, "fragment", pointSize=size, highlight=fractions(theme.text))
 
 
 def _points(subject: Subject, rows: np.ndarray) -> Points:

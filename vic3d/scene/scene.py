@@ -56,7 +56,7 @@ class Drawing:
     @property
     def load(self) -> float:
         """How much there is to draw: 1 with both points and triangles at their usual allowances."""
-        return sum(layer.load_of(self.layers[name]) for name, layer in LAYERS.items() if issubclass(layer, Bulky)) / 2
+        return sum(layer.load_of(self.layers[name]) for name, layer in LAYERS.items()) / 2
 
 
 @dataclass(frozen=True)
@@ -196,7 +196,7 @@ class Scene:
                 prop.VisibilityOn()
 
     def _before_render(self, *_: object) -> None:
-        for layer in self.layers.values():
+        for layer in self.layers.values() if self.drawing else ():
             layer.follow_camera()
         # The box is at most 2 wide; beyond a few boxes there are only outliers.
         reach = float(np.linalg.norm(self.camera.GetPosition())) + 6

@@ -9,7 +9,7 @@ from vic3d.core.cut import Cut
 from vic3d.core.surfaces import meshes_of
 from vic3d.scene.actors import DIMMED, MARKED, PLAIN, add_actor, fill, set_uniforms
 from vic3d.scene.colouring import channels
-from vic3d.scene.layer import Layer, Subject
+from vic3d.scene.layer import Bulky, Subject, span
 from vic3d.scene.surface import Surface
 from vic3d.scene.themes import THEMES, fractions
 from vic3d.workspace.frame import Look
@@ -27,33 +27,42 @@ class Glass:
     paint: np.ndarray
 
 
-class SolidsLayer(Layer):
+class SolidsLayer(Bulky):
     def __init__(self, renderer: vtkRenderer) -> None:
         super().__init__(renderer)
-        self._actor = add_actor(renderer, "glass")
-        self._actor.ForceTranslucentOn()
-        self._actor.GetProperty().LightingOn()
-        self._actor.GetProperty().BackfaceCullingOn()
+        self.actor = add_actor(renderer, "glass")
+        self.actor.ForceTranslucentOn()
+        self.actor.GetProperty().LightingOn()
+        self.actor.GetProperty().BackfaceCullingOn()
 
     @staticmethod
     def prepare(subject: Subject) -> Glass | None:
         clusters, look, most = subject.frame.clusters, subject.look, subject.allowance(_WHILE_MOVING)
         if not look.solids:
             return None
-        whole = subject.reuse("surface", (clusters.solids, look.shells), lambda: _surface(subject))
-        surface = subject.reuse("coarse surface", (whole, most), lambda: whole.within(most))
+        whole = subject.memo.get("surface", (subject.box, clusters.solids, look.shells), lambda: _surface(subject))
+        surface = subject.reuse("joined surface", (whole, most), lambda: whole.within(most))
         made_from = surface, clusters.items, look.chosen, look.colour_by is None
         return subject.reuse("glass", made_from, lambda: _glass(subject, surface))
 
+    @staticmethod
+    def load_of(prepared: Glass | None) -> float:
+        return len(prepared.faces) / _WHILE_MOVING if prepared else 0
+
+    def load_part(self, prepared: Glass, part: int, parts: int) -> None:
+        faces = prepared.faces[span(len(prepared.faces), part, parts)]
+        own = slice(faces.min(initial=len(prepared.vertices)), faces.max(initial=0) + 1)
+        self.load(Glass(prepared.vertices[own], faces - own.start, prepared.normals[own], prepared.paint[own]))
+
     def load(self, prepared: Glass | None) -> None:
         if prepared:
-            fill(self._actor, prepared.vertices, prepared.faces, normals=prepared.normals, paint=prepared.paint)
+            fill(self.actor, prepared.vertices, prepared.faces, normals=prepared.normals, paint=prepared.paint)
         else:
-            self._actor.VisibilityOff()
+            self.actor.VisibilityOff()
 
     def style(self, look: Look, pixel: float) -> None:
         body = look.opacity * (0.55 if look.shells or look.colour_by else 1)
-        set_uniforms(self._actor, "fragment", body=body, highlight=fractions(THEMES[look.theme].text))
+        set_uniforms(self.actor, "fragment", body=body, highlight=fractions(THEMES[look.theme].text))
 
 
 def _surface(subject: Subject) -> Surface:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from vic3d.pipeline import Result
 from vic3d.pipeline.inputs import Input
 from vic3d.recipe import (
@@ -20,6 +22,7 @@ from vic3d.recipe import (
     Transform,
 )
 from vic3d.table import Table
+from vic3d.workspace.frame import Frame
 
 
 def with_threshold(step: Step, threshold: float | str = "auto", enclose: float | None = None) -> Step:
@@ -54,8 +57,43 @@ def with_inputs(step: Step, inputs: Sequence[Input], table: Table) -> Step:
         if one.transform or one.column in table.transforms
     }
     columns = list(dict.fromkeys(one.column for one in inputs))
-    changes = {"columns": columns, "exclude": (), "transforms": step.projection.transforms | transforms}
+    excluded = [name for name in step.projection.exclude if name not in columns]
+    changes = {"columns": columns, "exclude": excluded, "transforms": step.projection.transforms | transforms}
     return step.replace(projection=step.projection.replace(**changes))
+
+
+def with_column(step: Step, frame: Frame, axis: int, column: str | None) -> Step:
+    """With a column, or None, on one axis. If it is on another, the two swap; mixed axes give way to plain columns."""
+    columns: list[str | None] = [*_leading_columns(frame), None, None, None][:3]
+    if column in columns:
+        columns[columns.index(column)] = columns[axis]
+    columns[axis] = column
+    names, result = list(filter(None, columns)), frame.result
+    kept = [one for one in result.model.inputs if one.column in names]
+    return with_columns(with_inputs(step, kept, result.table), names)
+
+
+def with_columns(step: Step, columns: Sequence[str]) -> Step:
+    excluded = [name for name in step.projection.exclude if name not in columns]
+    return with_axes(step, method="columns", columns=columns, exclude=excluded)
+
+
+def with_components(step: Step) -> Step:
+    """The principal components of the columns chosen, or of all that look like measurements if those are few."""
+    columns, mixed = step.projection.columns, isinstance(step.projection.method, tuple)
+    return with_axes(step, method="pca", columns=columns if columns and len(columns) > 3 and not mixed else None)
+
+
+def _leading_columns(frame: Frame) -> list[str]:
+    """For each axis, the column that it is, or the column of numbers that weighs most in it."""
+    model, leading = frame.result.model, list[str]()
+    if model.projection.columns is not None:
+        return [model.inputs[column].column for column in model.projection.columns]
+    spread = frame.result.rows.values[frame.order[:2000]].std(axis=0)
+    for weights in np.abs(model.projection.matrix.T * spread):
+        ranked = (model.inputs[column] for column in np.argsort(-weights))
+        leading += [one.column for one in ranked if one.category is None and one.column not in leading][:1]
+    return leading
 
 
 def styled(step: Step, result: Result, numbers: Sequence[int], **style: Any) -> Step:

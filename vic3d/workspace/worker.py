@@ -30,14 +30,19 @@ class Worker:
         self._deliver, self._changed = deliver, threading.Condition()
         self._waiting: dict[Hashable, _Request] = {}
         self._running: Hashable = None
-        self._unanswered, self._closed = 0, False
+        self._unanswered, self.closed = 0, False
         # A daemon, so that closing the window never waits for a computation.
         threading.Thread(target=self._serve, name=f"vic3d-{name}", daemon=True).start()
 
     @property
     def idle(self) -> bool:
-        """Whether every request has been answered or replaced."""
-        return not self._unanswered
+        """Whether every request has been answered or replaced, or never will be."""
+        return self.closed or not self._unanswered
+
+    @property
+    def resting(self) -> bool:
+        """Whether the thread is outside any work, which it may not be even after `close`."""
+        return self._running is None
 
     def submit(
         self, kind: Hashable, work: Callable[[], T], done: Callable[[T], None], failed: Callable[[Exception], None]
@@ -50,12 +55,12 @@ class Worker:
 
     def check(self) -> None:
         """For long work to call now and then: it ends the work if a newer request of its kind is waiting."""
-        if self._closed or self._running in self._waiting:
+        if self.closed or self._running in self._waiting:
             raise SupersededError
 
     def close(self) -> None:
         with self._changed:
-            self._closed = True
+            self.closed = True
             self._changed.notify()
 
     def _serve(self) -> None:
@@ -64,8 +69,8 @@ class Worker:
 
     def _serve_one(self) -> bool:
         with self._changed:
-            self._changed.wait_for(lambda: self._waiting or self._closed)
-            if self._closed:
+            self._changed.wait_for(lambda: self._waiting or self.closed)
+            if self.closed:
                 return False
             self._running = next(iter(self._waiting))
             request = self._waiting.pop(self._running)
@@ -77,11 +82,11 @@ class Worker:
         except Exception as error:
             reply = partial(request.failed, error)
         with self._changed:
-            if not self._closed:
+            if not self.closed:
                 self._deliver(partial(self._answer, reply))
         return True
 
     def _answer(self, reply: Callable[[], None] | None) -> None:
         self._unanswered -= 1
-        if reply and not self._closed:
+        if reply and not self.closed:
             reply()

@@ -7,8 +7,9 @@ from functools import partial
 from typing import Any, Literal, TypeVar
 
 from vic3d.errors import UserError
-from vic3d.pipeline import Runner
+from vic3d.pipeline import Result, Runner
 from vic3d.pipeline.opening import open_source
+from vic3d.pipeline.runner import silent
 from vic3d.recipe import Recipe, Step, StepPath
 from vic3d.storage.recipes import fingerprint
 from vic3d.table import Table
@@ -40,13 +41,15 @@ class Workspace:
         self.frame: Frame | None = None
         """What is shown: the outcome's frame, or a draft during a drag."""
         self.look = Look()
+        self.unread: tuple[Recipe, Exception] | None = None
+        """The last recipe whose table could not be read, and why."""
 
     def listen(self, topic: Topic, listener: Callable[..., None]) -> None:
         self._listeners[topic].append(listener)
 
     def new_worker(self, name: str) -> Worker:
         """Another thread, for long work that must hold up no other. It counts towards `idle`."""
-        self._workers.append(Worker(self.deliver, name))
+        self._workers = [*(worker for worker in self._workers if not worker.closed), Worker(self.deliver, name)]
         return self._workers[-1]
 
     def close(self) -> None:
@@ -88,6 +91,25 @@ class Workspace:
     def idle(self) -> bool:
         return all(worker.idle for worker in self._workers)
 
+    @property
+    def resting(self) -> bool:
+        return all(worker.resting for worker in self._workers)
+
+    def final(self) -> tuple[Recipe, Result, Runner] | None:
+        """After `close`: the last recipe that can be met, worked out now if the worker had not got to it."""
+        if self.runner is None:
+            return None
+        runner = (
+            self.runner
+            if self.worker.resting
+            else Runner(self.runner.table, None if self.runner.whole else self.runner.chunks)
+        )
+        runner.report = silent
+        try:
+            return (recipe := self.recipe_to_keep()), runner.run(recipe), runner
+        except UserError:
+            return (self.outcome.recipe, self.outcome.result, runner) if self.outcome else None
+
     def open(
         self,
         recipe: Recipe,
@@ -110,7 +132,16 @@ class Workspace:
             opened()
             self._start(recipe, *loaded)
 
-        self.worker.submit("table", load, start, failed or self.complain)
+        def refuse(error: Exception) -> None:
+            self.unread = recipe, error
+            (failed or self.complain)(error)
+
+        self.worker.submit("table", load, start, refuse)
+
+    def apply(self, recipe: Recipe, label: str = "applying a recipe") -> None:
+        """Take another recipe's settings for the table that is open."""
+        own = {"source": self.recipe.source, "fingerprint": self.recipe.fingerprint}
+        self.commit_recipe(recipe.replace(**own), label, ())
 
     def commit(self, step: Step, label: str, leads_to: StepPath | None = None) -> None:
         """Change the step shown, as one entry in the history."""
@@ -184,7 +215,7 @@ class Workspace:
         try:
             return engine.settle(recipe, path)
         finally:
-            engine.runner.report = lambda _: None
+            engine.runner.report = silent
 
     def _start(self, recipe: Recipe, engine: Engine, found: str) -> None:
         self._engine, self.outcome, self.frame = engine, None, None
@@ -220,7 +251,7 @@ class Workspace:
     def _refused(self, recipe: Recipe, error: Exception) -> None:
         if recipe is not self.recipe:
             return
-        if self.outcome and self.history.undoable:
+        if self.outcome and self.outcome.recipe != recipe and self.history.undoable:
             self.history.withdraw()
             self.go(self.path)
         self.complain(error)

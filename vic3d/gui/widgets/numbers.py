@@ -51,7 +51,7 @@ class NumberEdit(QLineEdit):
         self.setText(self._shown)
         if self.placeholderText() and text.lower() in ("", "auto"):
             self.cleared.emit()
-        elif math.isfinite(value := _parsed(text)) and self.low <= value <= self.high:
+        elif math.isfinite(value := parsed_number(text)) and self.low <= value <= self.high:
             self.set_value(value)
             self.entered.emit(value)
         else:
@@ -151,7 +151,7 @@ class ValueSlider(QWidget):
         self.committed.emit(value)
 
 
-def _parsed(text: str) -> float:
+def parsed_number(text: str) -> float:
     """A lone comma is a decimal one, unless it stands where a thousands separator would."""
     whole, _, rest = text.partition(",")
     decimal = "." not in text and "," not in rest and (len(rest) != 3 or whole.strip("-") in ("", "0"))
