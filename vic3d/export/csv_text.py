@@ -19,7 +19,7 @@ _BLOCKS_AT_ONCE = 16
 _FORMULA = r"^\s*[-+=@]"
 _HARMLESS = r"(?i)^\s*([-+]+|[-+]\p{Sc}?([\d.,:'’\s\p{Zs}]+(e[-+]?\d+)?[%\p{Sc}]?|inf|infinity|nan))\s*$"
 """Signed numbers however they are written, and the dashes that stand for a blank."""
-_NOTHING, _COMMA, _QUOTE, _APOSTROPHE, _NEWLINE = from_texts(["", ",", '"', "'", "\n"])
+_NOTHING, _COMMA, _QUOTE, _APOSTROPHE, _NEWLINE, _TAB = from_texts(["", ",", '"', "'", "\n", "\t"])
 
 
 def write_csv(chunks: Iterable[Table], path: Path) -> list[str]:
@@ -28,8 +28,7 @@ def write_csv(chunks: Iterable[Table], path: Path) -> list[str]:
     with path.open("wb") as file, ThreadPoolExecutor(pa.cpu_count()) as pool:
         for number, chunk in enumerate(chunks):
             if number == 0:
-                names = pa.Table.from_arrays([from_texts([name]) for name in chunk.columns], chunk.columns)
-                header, guarded = _lines(names, numeric=())
+                header, guarded = _lines(_names(chunk), numeric=())
                 file.write(header)
             for blocks in _batches(_printable(chunk)):
                 for lines, cells in pool.map(partial(_lines, numeric=_all_numbers(chunk)), blocks):
@@ -49,12 +48,22 @@ def write_columns(columns: Mapping[str, Sequence[Any]], path: Path) -> list[str]
     return write_csv([Table(cells, cells)], path)
 
 
+def for_clipboard(table: Table) -> str:
+    """A small table with tabs between its cells, which is how spreadsheets take a paste."""
+    parts = _lines(_names(table), (), _TAB), _lines(_printable(table), _all_numbers(table), _TAB)
+    return b"".join(lines for lines, _ in parts).decode()
+
+
 def as_text(table: Table, column: str) -> pa.ChunkedArray:
     """A column's cells as text. Lists, records and bytes have that form only among the values."""
     try:
         return table.cells[column].cast(pa.string())
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
         return table.values[column].cast(pa.string())
+
+
+def _names(table: Table) -> pa.Table:
+    return pa.Table.from_arrays([from_texts([name]) for name in table.columns], table.columns)
 
 
 def _printable(table: Table) -> pa.Table:
@@ -81,7 +90,7 @@ def _batches(cells: pa.Table) -> Iterator[list[pa.Table]]:
         yield [cells.slice(start, rows) for start in starts[first : first + _BLOCKS_AT_ONCE]]
 
 
-def _lines(block: pa.Table, numeric: Collection[str]) -> tuple[memoryview, int]:
+def _lines(block: pa.Table, numeric: Collection[str], between: pa.Scalar = _COMMA) -> tuple[memoryview, int]:
     """Some rows as text, and how many cells were guarded. pyarrow's writer would quote every number kept as text."""
     fields, guarded = [], 0
     for name, column in zip(block.column_names, block.columns, strict=True):
@@ -93,7 +102,7 @@ def _lines(block: pa.Table, numeric: Collection[str]) -> tuple[memoryview, int]:
         # An empty line would be skipped by whatever reads it.
         fields[0] = pc.replace_substring_regex(_join(fields[0]), "^$", '""')
     fields[-1] = _join(fields[-1], _NEWLINE)
-    return _content(_join(*fields, between=_COMMA)), guarded
+    return _content(_join(*fields, between=between)), guarded
 
 
 def _formulas(cells: pa.Array) -> pa.Array:

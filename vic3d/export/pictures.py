@@ -21,9 +21,10 @@ def save_picture(
     size: tuple[int, int] = (1600, 1200),
     look: Look | None = None,
     viewpoint: "Viewpoint | None" = None,
+    child: Child | None = None,
 ) -> None:
-    """A PNG of a step's points and solids, with axes and a legend."""
-    _save(result, path, size, look, viewpoint, turns=0)
+    """A PNG of a step's points and solids, with axes and a legend. Whoever gives the `child` can cancel it."""
+    _save(result, path, size, look, viewpoint, 0, child or Child())
 
 
 def save_turntable(
@@ -33,22 +34,29 @@ def save_turntable(
     look: Look | None = None,
     viewpoint: "Viewpoint | None" = None,
     frames: int = 48,
+    child: Child | None = None,
 ) -> None:
     """A GIF of one full turn about the upright axis."""
     if result.model.projection.dimensions < 3:
         raise UserError("A turntable needs three axes. Save a picture instead.")
-    _save(result, path, size, look, viewpoint, turns=frames)
+    _save(result, path, size, look, viewpoint, frames, child or Child())
 
 
 def _save(
-    result: Result, path: Path, size: tuple[int, int], look: Look | None, viewpoint: "Viewpoint | None", turns: int
+    result: Result,
+    path: Path,
+    size: tuple[int, int],
+    look: Look | None,
+    viewpoint: "Viewpoint | None",
+    turns: int,
+    child: Child,
 ) -> None:
     from vic3d.scene.scene import Drawing
 
     if any(side not in _SIDES for side in size):
         raise UserError(f"A picture's sides must be {_SIDES[0]} to {_SIDES[-1]} pixels, not {size[0]} × {size[1]}.")
     drawing = Drawing.of(Frame.of(result), look or Look(), detail=8 if turns else None)
-    with whole_file(Path(path)) as draft, Child() as child:
+    with whole_file(Path(path)) as draft, child:
         draft.write_bytes(rendered(child, drawing, size, viewpoint, turns))
 
 

@@ -73,6 +73,12 @@ def unquoted(typed: str) -> str:
     return typed[1:-1].replace(2 * typed[0], typed[0]) if typed[0] in "\"'`" else typed
 
 
+def moment_of(text: str) -> float:
+    """An ISO date as seconds since 1970; in UTC unless it has a zone."""
+    moment = datetime.fromisoformat(text)
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
 def texts_of(table: Table, column: str) -> tuple[list[str], np.ndarray]:
     """A text column's distinct values without padding, and which of them each row has; -1 where it has none."""
     coded = pc.utf8_trim_whitespace(table.values[column]).combine_chunks().dictionary_encode()
@@ -179,8 +185,7 @@ class _Reader:
         try:
             if not dated:
                 return float({"true": "1", "false": "0"}.get(value.lower(), value))
-            moment = datetime.fromisoformat(value)
-            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+            return moment_of(value)
         except ValueError:
             wanted = "a date such as 2024-01-31" if dated else "a number"
             raise UserError(f"The filter compares {column!r} with {value!r}, which is not {wanted}.") from None

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from vic3d.errors import UserError
 from vic3d.pipeline import Model
 from vic3d.recipe import Step, Transform
-from vic3d.table import Table
+from vic3d.table import Table, to_floats
 from vic3d.workspace.edits import with_axes, with_field, with_inputs, with_threshold
 
 
@@ -43,8 +45,11 @@ def with_used(step: Step, model: Model | None, table: Table, names: list[str], u
     columns = list(dict.fromkeys([*now, *names])) if used else [name for name in now if name not in names]
     if not columns:
         raise UserError("At least one column must be used. Tick another one first.")
+    excluded = [name for name in step.projection.exclude if name not in columns]
     method = "auto" if step.projection.method == "columns" else step.projection.method
-    return with_axes(step, columns=columns, exclude=(), **({} if isinstance(method, tuple) else {"method": method}))
+    return with_axes(
+        step, columns=columns, exclude=excluded, **({} if isinstance(method, tuple) else {"method": method})
+    )
 
 
 def with_usual_columns(step: Step) -> Step:
@@ -57,6 +62,15 @@ def with_transform(step: Step, model: Model | None, names: list[str], transform:
     if model and not any(one.column in names for one in model.inputs):
         return step.replace(projection=step.projection.replace(transforms=transforms))
     return with_axes(step, transforms=transforms)
+
+
+def usual_cofactor(table: Table, column: str) -> float:
+    """The format's, or else a round number near the column's small values, below which asinh is linear."""
+    if (given := table.transforms.get(column)) and given.kind == "asinh":
+        return given.cofactor
+    sizes = np.abs(to_floats(table.values[column][:20_000]))
+    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+    return float(f"{np.percentile(sizes, 10):.1g}") if len(sizes) else 1.0
 
 
 def with_weight(step: Step, column: str | None) -> Step:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vic3d.analysis.rules import spelt
-from vic3d.pipeline.where import QUOTED, texts_of, unquoted
+from vic3d.pipeline.where import QUOTED, moment_of, texts_of, unquoted
 from vic3d.table import Table
 
 MOST_CHOICES = 2000
@@ -105,6 +105,7 @@ class Spread:
     edges: np.ndarray
     counts: np.ndarray
     missing: int
+    dated: bool = False
 
     @classmethod
     def of(cls, table: Table, column: str) -> "Spread":
@@ -122,7 +123,21 @@ class Spread:
                 categories = dict(zip(names, counts.tolist(), strict=True))
         low, high = np.quantile(values, [0.001, 0.999], method="nearest") if len(values) else (0.0, 0.0)
         edges = np.linspace(low, high if high > low else low + max(1, abs(low)), _BINS + 1)
-        return cls(column, categories, edges, np.histogram(values.clip(low, high), edges)[0], len(table) - len(values))
+        counts = np.histogram(values.clip(low, high), edges)[0]
+        return cls(column, categories, edges, counts, len(table) - len(values), table.kind(column) == "date")
+
+    def text(self, value: float) -> str:
+        """A place on the histogram, with no more digits than a drag can mean."""
+        span = self.edges[-1] - self.edges[0]
+        if self.dated:
+            return str(np.datetime64(round(value), "s"))[: 10 if span > 30 * 86_400 else None]
+        return f"{round(value, 2 - int(np.floor(np.log10(span)))) + 0.0:.15g}"
+
+    def value(self, text: str, otherwise: float) -> float:
+        try:
+            return moment_of(text) if self.dated else float(text)
+        except ValueError:
+            return otherwise
 
 
 def _commonest(texts: Sequence[str], rows: Sequence[int]) -> dict[str, int]:

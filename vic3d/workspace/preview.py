@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from vic3d.errors import UserError
 from vic3d.readers import estimate_rows, read, sheets, tables
@@ -75,7 +76,16 @@ def can_be_settled(problem: Exception) -> bool:
 
 def in_window_words(message: str) -> str:
     """A reader's message, with the window's fields in place of the command line's options."""
+    message = re.sub(r"Give --decimal .*", "Choose the decimal mark.", message)
+    message = re.sub(r"\nA recipe keeps no password.*", "", message)
     return _OPTION.sub(lambda option: f"“{_FIELDS[option[1]]}”", message)
+
+
+def with_password(url: str, password: str) -> str:
+    found = re.fullmatch(r"(\w[\w+]*://[^/]+)(@.*)", url)
+    if not found:
+        raise UserError("A password needs a user's name in the address, as in postgresql://user@host/database.")
+    return f"{found[1]}:{quote(password, safe='')}{found[2]}"
 
 
 def _offered(message: str) -> list[str]:

@@ -1,0 +1,1 @@
+"""Getting data into the window, choosing and understanding its columns and rows, and taking the results out."""
