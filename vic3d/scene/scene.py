@@ -76,6 +76,8 @@ class Scene:
         self.drawing: Drawing | None = None
         self.labelled = True
         """False where the view is too small to give up room for the axes' labels."""
+        self.point_scale = 1.0
+        """Below 1 where it is so small that points of the usual size would hide the solids."""
         self.layers = {name: layer(renderer) for name, layer in LAYERS.items()}
         self._loaded: dict[str, Any] = {}
         self.camera.SetViewAngle(_VIEW_ANGLE)
@@ -114,7 +116,7 @@ class Scene:
             for part in range(parts):
                 yield
                 layer.load_part(drawing.layers[name], part, parts)
-                layer.style(drawing.look, pixel)
+                layer.style(drawing.look, pixel * self.point_scale)
                 with self._only([layer.actor]):
                     render(False)
         yield
@@ -172,7 +174,7 @@ class Scene:
         return marks
 
     def _show(self, drawing: Drawing, pixel: float, bulky: bool) -> None:
-        self.drawing = drawing
+        self.drawing, pixel = drawing, pixel * self.point_scale
         self.renderer.SetBackground(fractions(THEMES[drawing.look.theme].background))
         self.camera.SetParallelProjection(drawing.box.dimensions < 3)
         for name, layer in self.layers.items():
