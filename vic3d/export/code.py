@@ -23,17 +23,26 @@ def as_python(recipe: Recipe) -> str:
     lines = ["import vic3d", ""]
     if source and source.is_url:
         lines.append(f"# If the database needs a password, set the environment variable {PASSWORD_VARIABLE}.")
+    other = recipe.comparison if recipe.exports_other_method else None
+    run, labels = f"model = vic3d.run(recipe{'' if source else ', table'})", "model.labels_"
+    if other:
+        run, labels = (
+            f"compared = vic3d.compare({'' if source else 'table, '}recipe=recipe)",
+            f"compared[{other.exported!r}].labels",
+        )
     lines += [
-        f"recipe = {_literal(_changed(Recipe(source=source, root=recipe.root)), 0, len('recipe = '))}",
-        f"model = vic3d.run(recipe{'' if source else ', table'})" + ("" if source else "  # your data frame or array"),
-        "labels = model.labels_  # -1 is noise, -2 a row left out",
+        f"recipe = {_literal(_changed(Recipe(source=source, root=recipe.root, comparison=other)), 0, len('recipe = '))}",
+        run + ("" if source else "  # your data frame or array"),
+        f"labels = {labels}  # -1 is noise, -2 a row left out",
     ]
     return "\n".join(lines) + "\n"
 
 
 def needs_file(recipe: Recipe) -> bool:
     """Whether the recipe says more than options can."""
-    return bool(recipe.root.edits or recipe.root.children or recipe.root.selection.interval)
+    return bool(
+        recipe.root.edits or recipe.root.children or recipe.root.selection.interval or recipe.exports_other_method
+    )
 
 
 def as_command(recipe: Recipe, saved_at: Path | None = None) -> str:
@@ -46,7 +55,8 @@ def as_command(recipe: Recipe, saved_at: Path | None = None) -> str:
     else:
         source = _portable(recipe.source)
         words = [source.location, *_source_options(source), *_step_options(recipe.root)]
-    return " ".join(map(_quoted, ["vic3d", "cluster", *words, "--out", "vic3d-results"]))
+    verb = "compare" if recipe.exports_other_method else "cluster"
+    return " ".join(map(_quoted, ["vic3d", verb, *words, "--out", "vic3d-results"]))
 
 
 def _portable(source: Source) -> Source:

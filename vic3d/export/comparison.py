@@ -48,7 +48,7 @@ def check_comparison(
     table: Table, recipe: Recipe, folder: Path, options: ExportOptions = _USUAL, recipe_file: Path | None = None
 ) -> Destination:
     """Refuse at once what `export_comparison` would refuse only after the methods have run."""
-    if recipe.comparison is None or recipe.comparison.exported == SOLIDS:
+    if not recipe.exports_other_method:
         options = options.replace(labels=(), mesh=())
     elif copies := [form for form in options.labels if form not in TABLE_WRITERS]:
         raise UserError(f"Another method's labels can be written as {', '.join(TABLE_WRITERS)}, but not {copies[0]}.")

@@ -76,6 +76,7 @@ COMMANDS = [
     Command("File", 2, "Save recipe", "files:save", "Ctrl+S", "save", "Save all that has been decided, to open again or to run with vic3d cluster"),
     Command("File", 2, "Save recipe as…", "files:save_as", "Ctrl+Shift+S"),
     Command("File", 3, "Export…", "data.exporting:export", "Ctrl+E", "export", "Write the labels, the meshes and a report", toolbar=True),
+    Command("File", 3, "Export the comparison…", "compare.exporting:export"),
     Command("File", 3, "Save a picture…", "data.pictures:picture", "Ctrl+P"),
     Command("File", 3, "Save a turntable…", "data.pictures:turntable"),
     Command("File", 2, "Save model…", "solids.gates_page:save", hint="Save the solids without the rows, to apply to other files"),

@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field, field_validator
 
 from vic3d.recipe.base import Settings
-from vic3d.recipe.comparison import ComparisonSettings
+from vic3d.recipe.comparison import SOLIDS, ComparisonSettings
 from vic3d.recipe.queries import Query, Timeline
 from vic3d.recipe.source import Source
 from vic3d.recipe.steps import Step
@@ -31,6 +31,11 @@ class Recipe(Settings):
         if len({query.name for query in queries}) < len(queries):
             raise ValueError("each query needs a name of its own")
         return queries
+
+    @property
+    def exports_other_method(self) -> bool:
+        """Whether its labels are those of a method that it compares, and not the solids'."""
+        return self.comparison is not None and self.comparison.exported != SOLIDS
 
     def step(self, path: StepPath) -> Step:
         step = self.root

@@ -7,6 +7,7 @@ import numpy as np
 from vic3d.comparison.compared import Comparison
 from vic3d.pipeline.stages import Memo
 from vic3d.scene.compared import Pane, Panes
+from vic3d.scene.shading import shading_name
 from vic3d.workspace.frame import Frame, Look
 from vic3d.workspace.showing import Showing
 
@@ -42,7 +43,9 @@ class Spread:
 
         def pane(name: str, detail: float | None) -> Pane:
             panes = Panes(comparison, frame, look, taken=taken, detail=detail, memo=memo)
-            return panes.pane(name, lit, name in showing.shaded, showing.step_of(comparison[name]))
+            shaded = name in showing.shaded and shading_name(comparison[name]) is not None
+            ringed = None if shaded and lit is disputed else lit
+            return panes.pane(name, ringed, shaded, showing.step_of(comparison[name]))
 
         share, moving = detail / max(len(names), 1), not frame.settled or showing.cut
         panes = {name: pane(name, share if moving else None) for name in names}

@@ -1,11 +1,12 @@
-"""The contingency table of two results, or of the truth and one. Its cells select their rows."""
+"""The contingency table of two results, or of the truth and one. Its cells pick their rows."""
 
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableWidget, QTableWidgetItem
 
 from vic3d import palette
 from vic3d.analysis.agreement import Agreement
@@ -17,6 +18,7 @@ from vic3d.gui.compare.desk import Desk, Part
 from vic3d.gui.compare.tab import SIDE
 from vic3d.gui.panel import MARGIN
 from vic3d.gui.widgets.basic import Choice, column, holding, label, row, swatch, tip
+from vic3d.gui.widgets.table import Index
 from vic3d.recipe.comparison import SOLIDS
 
 _MOST_SHOWN = 60
@@ -61,6 +63,15 @@ def _headings(comparison: Comparison, name: str, labels: np.ndarray) -> list[Hea
     ]
 
 
+class _Shading(QStyledItemDelegate):
+    """The style sheet's rule for cells would otherwise paint over their own backgrounds."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        if brush := index.data(Qt.ItemDataRole.BackgroundRole):
+            painter.fillRect(option.rect.adjusted(1, 1, -1, -1), brush)
+        super().paint(painter, option, index)
+
+
 class AgreementTab(Part):
     follows = ("look",)
 
@@ -77,6 +88,7 @@ class AgreementTab(Part):
         self._picked: np.ndarray | None = None
         for index, choice in enumerate((self.first, self.second)):
             choice.activated.connect(partial(self._choose, index, choice))
+        self.table.setItemDelegate(_Shading(self.table))
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.verticalHeader().setDefaultSectionSize(24)
         self.table.itemSelectionChanged.connect(self._select)
@@ -118,7 +130,7 @@ class AgreementTab(Part):
             f"Adjusted Rand index {found.adjusted_rand:.3f}",
             f"Normalised mutual inf. {found.normalised_mutual_information:.3f}",
             f"Variation of inf. {found.variation_of_information:.3f} bits",
-            f"Click a cell to select its rows.{cut}",
+            f"Click a cell to pick its rows.{cut}",
         )
         self.scores.setText("\n".join(lines))
         f1, table = list(found.f1.values()), self.table

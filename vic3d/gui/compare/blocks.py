@@ -11,14 +11,14 @@ from vic3d.comparison.outcome import Outcome
 from vic3d.gui import theme
 from vic3d.gui.compare.desk import Desk
 from vic3d.gui.compare.tab import MethodTab
-from vic3d.gui.compare.wording import counted
 from vic3d.gui.widgets.basic import label
 from vic3d.gui.widgets.numbers import number_text
+from vic3d.readers.names import counted
 from vic3d.recipe.methods import CoclusterSettings
 from vic3d.scene.colouring import ramp
 
 _NAMES, _BAND, _LINE = 120, 10, 13
-_HOW = "Red is above a column's median, and blue below. Click a block to select its rows."
+_HOW = "Red is above a column's median, and blue below. Click a block to pick its rows."
 
 
 class HeatMap(QWidget):

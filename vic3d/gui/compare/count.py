@@ -12,10 +12,11 @@ from vic3d.comparison.outcome import Outcome
 from vic3d.gui import theme
 from vic3d.gui.compare.desk import Desk
 from vic3d.gui.compare.tab import MethodTab
-from vic3d.gui.compare.wording import counted, worded
+from vic3d.gui.compare.wording import worded
 from vic3d.gui.widgets.basic import Line, column, holding, label, row, tip, tool_button
 from vic3d.gui.widgets.numbers import number_text
 from vic3d.gui.widgets.plot import Plot
+from vic3d.readers.names import counted
 from vic3d.recipe.methods import Criterion
 from vic3d.scene.box import ticks
 
@@ -61,22 +62,28 @@ class CurveView(QWidget):
         plot.clear()
         plot.addItem(pg.InfiniteLine(now, 0 if by_bandwidth else 90, pg.mkPen(colours.line, width=1.5)))
         for part, dashes in zip(curve.parts.values(), _DASHES, strict=False):
-            plot.plot(x, part / (np.nanmax(part) or 1), pen=pg.mkPen(colours.muted, style=dashes), connect="finite")
+            plot.plot(
+                x,
+                part / (np.nanmax(part) or 1),
+                pen=pg.mkPen(colours.muted, style=dashes),
+                connect="finite",
+                antialias=True,
+            )
         known = np.isfinite(curve.y)
         dots = {"symbol": "o", "symbolSize": 5, "symbolPen": None, "symbolBrush": colours.accent}
-        plot.plot(x[known], curve.y[known], pen=pg.mkPen(colours.accent, width=1.5), **dots)
+        plot.plot(x[known], curve.y[known], pen=pg.mkPen(colours.accent, width=1.5), antialias=True, **dots)
         if (at := curve.marked) is not None:
             ring = pg.mkPen(colours.warning, width=2)
             plot.addItem(pg.ScatterPlotItem([x[at]], [curve.y[at]], size=13, pen=ring, brush=None))
         every = max(len(x) // 3, 1) if by_bandwidth else 1 + len(x) // 7
         marks = zip(x[every // 2 :: every].tolist(), curve.x[every // 2 :: every].tolist(), strict=True)
         plot.getAxis("bottom").setTicks([[(place, number_text(value, 2)) for place, value in marks]])
-        whole = (
-            [(value, text) for value, text in ticks(0, curve.y.max() + 1, 4).items() if value % 1 == 0]
-            if by_bandwidth
-            else None
-        )
-        plot.getAxis("left").setTicks(whole and [whole])
+        heights = [*curve.y[known], *([0] if curve.parts else ())]
+        low, high = min(heights, default=0), max(heights, default=0)
+        levels = ticks(low, high, 4) if high > low else {high: number_text(high)}
+        levels = {level: text for level, text in levels.items() if not by_bandwidth or level % 1 == 0}
+        plot.getAxis("left").setTicks([list(levels.items())])
+        plot.getAxis("left").setWidth(10 + max(map(self.fontMetrics().horizontalAdvance, [*levels.values(), ""])))
         self.plot.set_titles(curve.x_label)
         plot.autoRange(padding=0.08)
 

@@ -78,7 +78,7 @@ class Desk(QObject):
             self.changed.emit()
 
     def set_parameters(self, name: str, **changes: Any) -> None:
-        self.edit(f"Change {name}", entries.with_parameters, name, **changes)
+        self.edit(f"changing {name}", entries.with_parameters, name, **changes)
 
     def _start_over(self) -> None:
         self.showing, self.spread, self._memo, self._asked = Showing(), None, Memo(), ()

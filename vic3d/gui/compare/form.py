@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QFormLayout, QSizePolicy, QToolButton, QWidget
 from vic3d.comparison.catalogue import METHODS
 from vic3d.comparison.parameters import Parameter, parameters_taken
 from vic3d.gui.compare.desk import Desk
-from vic3d.gui.compare.wording import SPACES, counted, worded
+from vic3d.gui.compare.wording import SPACES, worded
 from vic3d.gui.widgets.basic import Choice, label, tip, tool_button
 from vic3d.gui.widgets.numbers import NumberEdit, number_text
+from vic3d.readers.names import counted
 from vic3d.recipe.comparison import Entry
 
 _LAST = ("distance", "p", "on", "start", "centres", "memberships", "iterations", "restarts", "tolerance", "seed")
@@ -52,7 +53,7 @@ class ParameterForm(Form):
         self._parameters = {one.name: one for one in taken}
         self.fields = {one.name: self._field(one) for one in taken}
         for one in taken:
-            self.add("Clusters what" if one is _ON else worded(one.name), self.fields[one.name], one.description)
+            self.add(worded(one.name), self.fields[one.name], one.description)
 
     def fill(self, entry: Entry, common_count: int | None) -> None:
         outcome = self._desk.outcome(entry.name)
@@ -86,7 +87,7 @@ class ParameterForm(Form):
             return choice
         if parameter.kind is tuple:
             return tool_button("", "", partial(change, None), "Clear")
-        edit = NumberEdit()
+        edit = NumberEdit(digits=6)
         edit.entered.connect(lambda value: change(int(value) if parameter.kind is int and value % 1 == 0 else value))
         edit.cleared.connect(partial(change, parameter.default))
         return edit

@@ -5,27 +5,26 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QMouseEvent, QResizeEvent
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout
 
 from vic3d.gui.compare.desk import Desk, Part
 from vic3d.gui.compare.pane import PaneView
-from vic3d.gui.compare.wording import counted
+from vic3d.gui.parts import load
 from vic3d.gui.view3d import View3D
 from vic3d.gui.widgets.basic import Line, column, row, tip, tool_button
-from vic3d.scene.centres import place_under
+from vic3d.readers.names import counted
 from vic3d.scene.compared import Pane
-from vic3d.scene.placing import Placer
 from vic3d.scene.steering import screen_axes
 from vic3d.workspace.frame import Look
 from vic3d.workspace.showing import MOST_PANES
 
 _SWITCHES = {
     "disputes": ("Disputed rows", "Ring the rows that the methods shown put in clusters that do not correspond"),
-    "count_noise": ("Noise counts", "A row is also disputed when only some of the methods call it noise"),
+    "count_noise": ("Noise too", "A row is also disputed when only some of the methods call it noise"),
     "centres": ("Centres", "Mark each cluster's centre, and outline a Gaussian at two standard deviations"),
 }
-_HEADER, _REACH = 45, 8
+_HEADER = 45
 
 
 class Grid(Part):
@@ -35,9 +34,12 @@ class Grid(Part):
         self.switches = {name: QCheckBox(title, toolTip=tip(hint)) for name, (title, hint) in _SWITCHES.items()}
         for name, switch in self.switches.items():
             switch.clicked.connect(partial(self._switch, name))
-        self.summary, self.select = Line("muted"), tool_button("", "", self._select, "Select")
+        self.summary, self.select = Line("muted"), tool_button("", "", self._select, "Pick them")
         self.summary.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        line, bar = row(*self.switches.values(), self.summary, self.select, spacing=14), QFrame()
+        export = tool_button(
+            "export", "Write every method's labels, the scores and a picture", self._export, "Comparison"
+        )
+        line, bar = row(*self.switches.values(), self.summary, self.select, export, spacing=14), QFrame()
         line.setStretchFactor(self.summary, 1)
         line.setContentsMargins(8, 4, 4, 4)
         bar.setProperty("role", "tabs")
@@ -53,7 +55,6 @@ class Grid(Part):
             self._cells.addWidget(pane)
             pane.hide()
             pane.view.turned.connect(partial(self._lead, pane.view))
-            pane.view.clicked.connect(partial(self._clicked, pane))
         desk.drawn.connect(self._changed)
         self.main.view.turned.connect(self._turn_as_main)
 
@@ -127,14 +128,17 @@ class Grid(Part):
             said = (f"{name} {'noise' if label < 0 else label}" for name, label in labels.items())
             self.summary.setText(f"Row {picked[0] + 1:,}: {', '.join(said)}")
         elif len(picked):
-            self.summary.setText(f"{counted(len(picked), 'row')} selected")
+            self.summary.setText(f"{counted(len(picked), 'row')} picked")
         elif spread and disputed:
             share = disputed / np.count_nonzero(spread.comparison.result.used)
             self.summary.setText(f"They disagree on {counted(disputed, 'row')} ({share:.1%})")
         else:
             self.summary.setText("They agree on every row" if disputed == 0 else "")
-        self.select.setText("Clear" if len(picked) else "Select")
+        self.select.setText("Clear" if len(picked) else "Pick them")
         self.select.setEnabled(bool(len(picked) or disputed))
+
+    def _export(self) -> None:
+        load("compare.exporting:export")(self.main)
 
     def _switch(self, name: str, *_: object) -> None:
         self.desk.show(**{name: self.switches[name].isChecked()})
@@ -143,13 +147,3 @@ class Grid(Part):
         spread = self.desk.spread
         disputed = spread.disputed if spread and not len(self.workspace.look.picked) else None
         self.workspace.set_look(picked=Look().picked if disputed is None else np.flatnonzero(disputed))
-
-    def _clicked(self, pane: PaneView, event: QMouseEvent) -> None:
-        scene, placed, at = pane.view.scene, self.desk.showing.placed, (event.position().x(), event.position().y())
-        if (drawing := scene.drawing) and placed is not None:
-            place = Placer(drawing.box).from_scene(place_under(scene, at, pane.view.extent))
-            self.desk.show(placed=(*placed, tuple(place.tolist())))
-        elif drawing:
-            lengths = np.hypot(*(scene.project(drawing.points.positions, pane.view.extent) - at).T)
-            self.desk.show(current=pane.name)
-            self.workspace.set_look(picked=drawing.points.rows[lengths <= min(_REACH, lengths.min(initial=np.inf))][:1])

@@ -10,10 +10,10 @@ from vic3d.comparison.catalogue import METHODS, Method
 from vic3d.comparison.outcome import Outcome
 from vic3d.gui.compare.desk import Desk
 from vic3d.gui.compare.tab import MethodTab
-from vic3d.gui.compare.wording import counted
 from vic3d.gui.theme import icon
 from vic3d.gui.widgets.basic import button, column, heading, holding, label, row, tool_button
 from vic3d.gui.widgets.numbers import Slider
+from vic3d.readers.names import counted
 from vic3d.recipe.methods import CentredSettings
 
 _WHOLE_RUN_MS, _STEP_MS = 9000, (60, 700)

@@ -10,19 +10,22 @@ from vic3d.comparison.catalogue import METHODS, title_of
 from vic3d.comparison.comparer import running
 from vic3d.gui.compare.desk import Desk, Part
 from vic3d.gui.compare.form import Form, ParameterForm
-from vic3d.gui.compare.wording import SPACES, counted
-from vic3d.gui.widgets.basic import Choice, Line, button, column, heading, holding, label, row, tip, tool_button
+from vic3d.gui.compare.wording import SPACES
+from vic3d.gui.widgets.basic import Choice, Line, column, heading, holding, label, row, tip, tool_button
 from vic3d.gui.widgets.numbers import NumberEdit
+from vic3d.readers.names import counted
 from vic3d.recipe.comparison import SOLIDS, ComparisonSettings, Entry
 from vic3d.workspace import entries
 
-_FAMILIES = {
-    "Round clusters": ("kmeans", "kmedoids", "em", "birch", "qt"),
-    "Shared rows": ("fuzzy", "fuzzy-noise"),
-    "By density": (SOLIDS, "dbscan", "hdbscan", "denclue"),
-    "Trees": ("single", "complete", "average", "ward", "divisive"),
-}
+_FAMILIES = (
+    ("kmeans", "kmedoids", "em", "birch", "qt"),
+    ("fuzzy", "fuzzy-noise"),
+    (SOLIDS, "dbscan", "hdbscan", "denclue"),
+    ("single", "complete", "average", "ward", "divisive"),
+)
+"""How the menu is divided. Any other method comes last."""
 _LINE, _MOST_LINES = 22, 8
+_ABOUT_EXPORT = "Make this the result whose labels, cluster table and solids File > Export writes"
 _ABOUT_SOLIDS = "This is vic3d's own result, as the Clustering tab sets it up."
 
 
@@ -43,16 +46,17 @@ class MethodsPanel(Part):
 
         self.title, self.failure, self.notes = Line("heading"), label("", "warning", True), label("", "muted", True)
         self.remove = tool_button("delete", "Take this method out of the comparison", self._remove)
-        self.export = button("", self._export, "Export… writes this result's labels, cluster table and solids")
+        self.export = tool_button("export", _ABOUT_EXPORT, self._export, "Export this")
+        self.export.setCheckable(True)
         self.form: ParameterForm | None = None
         self._form_of: tuple[str, str] | None = None
-        self._place, titled = column(), row(self.title, self.remove)
+        self._place, titled = column(), row(self.title, self.export, self.remove, spacing=2)
         titled.setStretch(0, 1)
         self._content = holding(
             column(
                 heading("Methods", self.stop, self.retry, self.add), self.list, 4,
                 heading("For all"), self._common(), 6,
-                titled, self.failure, self._place, self.export, self.notes, None,
+                titled, self.failure, self._place, self.notes, None,
             )
         )  # fmt: skip
         self.set_scrolling(column(self._content))
@@ -70,10 +74,10 @@ class MethodsPanel(Part):
         self._fill_entry(settings, settings.entry(self.desk.showing.current))
 
     def _menu(self) -> QMenu:
-        menu, grouped = QMenu(self), {method for family in _FAMILIES.values() for method in family}
-        for family in (*_FAMILIES.values(), [method for method in METHODS if method not in grouped]):
+        menu, grouped = QMenu(self), {method for family in _FAMILIES for method in family}
+        for family in (*_FAMILIES, [method for method in METHODS if method not in grouped]):
             for method in family:
-                add = partial(self.desk.edit, f"Add {method}", entries.with_method, method)
+                add = partial(self.desk.edit, f"adding {method}", entries.with_method, method)
                 menu.addAction(title_of(method, method), add)
             menu.addSeparator()
         return menu
@@ -88,11 +92,11 @@ class MethodsPanel(Part):
         self.clusters.cleared.connect(lambda: self._set(clusters=None))
         self.threshold.entered.connect(lambda threshold: self._set(threshold=threshold))
         self.threshold.cleared.connect(lambda: self._set(threshold="auto"))
-        form.add("Cluster", self.on, "What the methods get, and the scores are measured in")
+        form.add("Run on", self.on, "What the methods get, and the scores are measured in")
         form.add("Clusters", self.clusters, "For each method that takes a number of clusters and has none of its own")
         form.add("Truth", self.truth, "A column of known classes to score against. It is never clustered")
         form.add(
-            "Solids at",
+            "Solids' threshold",
             self.threshold,
             "The density at which their solids are drawn. Left empty, it follows the threshold",
         )
@@ -108,7 +112,7 @@ class MethodsPanel(Part):
                 item.setText(0, title_of(entry.name, entry.method))
                 item.setToolTip(0, tip(f"{item.text(0)}. Tick up to four to see them side by side."))
                 item.setCheckState(0, Qt.CheckState.Checked if entry.name in showing.names else Qt.CheckState.Unchecked)
-                item.setText(1, self._state(entry.name))
+                item.setText(1, self._state(entry.name) + " ")
                 item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
                 item.setSizeHint(0, QSize(0, _LINE))
                 if entry.name == showing.current:
@@ -128,7 +132,7 @@ class MethodsPanel(Part):
         self.on.value, self.truth.value = settings.on, settings.truth
         self.clusters.set_value(settings.clusters)
         self.threshold.set_value(None if settings.threshold == "auto" else settings.threshold)
-        self.threshold.setPlaceholderText("The threshold")
+        self.threshold.setPlaceholderText("As in Clustering")
 
     def _fill_entry(self, settings: ComparisonSettings, entry: Entry) -> None:
         if self._form_of != (entry.name, entry.method):
@@ -151,9 +155,8 @@ class MethodsPanel(Part):
         ):
             widget.setText(text)
             widget.setVisible(bool(text))
-        exported = settings.exported == entry.name
-        self.export.setText("This result is the one exported" if exported else "Make this the exported result")
-        self.export.setEnabled(not exported)
+        self.export.setText("Exported" if settings.exported == entry.name else "Export this")
+        self.export.setChecked(settings.exported == entry.name)
 
     def _selected(self, item: QTreeWidgetItem | None) -> None:
         if item:
@@ -166,10 +169,11 @@ class MethodsPanel(Part):
         self.refresh()
 
     def _set(self, **changes: Any) -> None:
-        self.desk.edit("Change the comparison", entries.with_settings, **changes)
+        self.desk.edit("changing the comparison", entries.with_settings, **changes)
 
     def _remove(self) -> None:
-        self.desk.edit(f"Remove {self.desk.showing.current}", entries.without_entry, self.desk.showing.current)
+        self.desk.edit(f"removing {self.desk.showing.current}", entries.without_entry, self.desk.showing.current)
 
     def _export(self) -> None:
-        self.desk.edit(f"Export {self.desk.showing.current}", entries.with_settings, exported=self.desk.showing.current)
+        name = self.desk.showing.current if self.export.isChecked() else SOLIDS
+        self.desk.edit(f"choosing to export {name}", entries.with_settings, exported=name)

@@ -62,9 +62,9 @@ class ComparePage(Page):
 
     def _start(self) -> None:
         if self.workspace.recipe.comparison:
-            self.desk.edit("Compare this step", entries.with_settings, step=self.workspace.path)
+            self.desk.edit("comparing these rows", entries.with_settings, step=self.workspace.path)
         else:
-            self.desk.edit("Compare methods", planned, step=self.workspace.path)
+            self.desk.edit("comparing methods", planned, step=self.workspace.path)
 
     def _follow(self) -> None:
         self._stack.setCurrentWidget(self._split if self.desk.settings and self.workspace.outcome else self.offer)

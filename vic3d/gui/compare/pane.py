@@ -11,15 +11,18 @@ from vic3d.comparison.catalogue import title_of
 from vic3d.gui import theme
 from vic3d.gui.compare.desk import Desk
 from vic3d.gui.compare.offer import Offer
-from vic3d.gui.compare.wording import counted, found_by
+from vic3d.gui.compare.picking import Picker
+from vic3d.gui.compare.wording import found_by
 from vic3d.gui.view3d import Tool, View3D
 from vic3d.gui.widgets.basic import Line, column, label, row, tool_button
+from vic3d.readers.names import counted
 from vic3d.recipe.comparison import SOLIDS, Entry
 from vic3d.scene.centres import Centre
 from vic3d.scene.compared import Pane
 from vic3d.scene.shading import shading_name
 
 _ROOM_FOR_LABELS = 450, 330
+_USUAL_HEIGHT = 520
 _FAR_OFF = 1e5
 
 
@@ -54,6 +57,7 @@ class CentresTool(Tool):
 
 class _View(View3D):
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.scene.point_scale = float(np.clip(min(self.extent) / _USUAL_HEIGHT, 0.6, 1))
         self.scene.labelled = self.width() >= _ROOM_FOR_LABELS[0] and self.height() >= _ROOM_FOR_LABELS[1]
         super().resizeEvent(event)
 
@@ -65,6 +69,7 @@ class PaneView(QWidget):
         self.view, self.offer, self._stack = _View(), Offer(), QStackedWidget()
         self.marks = CentresTool(self.view)
         self.view.tools.append(self.marks)
+        Picker(desk, self.view)
         self.title, self.found, self.exported = Line("heading"), Line("muted"), label("exported", "muted")
         self.shade = tool_button("", "Shade the rows by how sure the method is of them", self._shade, "Shade")
         self.shade.setCheckable(True)

@@ -13,7 +13,7 @@ from vic3d.gui.widgets.basic import column
 from vic3d.gui.widgets.table import DataTable
 from vic3d.recipe.comparison import SOLIDS
 
-_LIKE_SOLIDS = "Like the solids"
+_LIKE_SOLIDS = "ARI to solids"
 _HINTS = dict(SCORES.values()) | {_LIKE_SOLIDS: "Adjusted Rand index against the solids: 1 is the same"}
 
 

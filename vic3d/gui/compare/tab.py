@@ -59,7 +59,7 @@ class MethodTab(Part):
         }
         self.name = next((name for name in (desk.showing.current, self.name, *suited) if name in suited), "")
         self._pages.setCurrentIndex(0 if self.name else 1)
-        add = partial(desk.edit, f"Add {self.usual}", entries.with_method, self.usual)
+        add = partial(desk.edit, f"adding {self.usual}", entries.with_method, self.usual)
         self.offer.say(self.lacking, f"Add {METHODS[self.usual].title}", add)
         self.choice.offer(suited)
         self.choice.value = self.name

@@ -1,6 +1,7 @@
 """The page's words for methods, parameters and scores."""
 
 from vic3d.comparison.outcome import Outcome
+from vic3d.readers.names import counted
 
 SPACES = {"columns": "All chosen columns", "projection": "The view's axes"}
 
@@ -15,6 +16,7 @@ _WORDS = {
     "leaf": "Finest",
     "min_cluster_size": "Smallest cluster",
     "min_points": "Neighbours",
+    "on": "Run on",
     "p": "Exponent",
     "peaks": "Field's peaks",
     "spherical": "Spheres",
@@ -31,8 +33,8 @@ SCORES = {
     "mean_f1": ("F1", "The mean over the true classes of the F1 of each one's best cluster: 1 is perfect"),
     "silhouette": ("Silhouette", "Higher is better, up to 1. It favours round clusters"),
     "dbcv": ("DBCV", "Higher is better, up to 1. It judges by density, whatever the shape"),
-    "davies_bouldin": ("Davies-Bouldin", "Lower is better. It favours round clusters"),
-    "calinski_harabasz": ("Calinski-Harabasz", "Higher is better. It favours round clusters"),
+    "davies_bouldin": ("Davies-B.", "Davies-Bouldin: lower is better. It favours round clusters"),
+    "calinski_harabasz": ("Calinski-H.", "Calinski-Harabasz: higher is better. It favours round clusters"),
     "seconds": ("Seconds", "How long the method took"),
 }
 """For each column of the table of scores, its title and its hint."""
@@ -41,10 +43,6 @@ SCORES = {
 def worded(name: str) -> str:
     """A parameter's name, or one of its choices."""
     return _WORDS.get(name, name.replace("_", " ").capitalize())
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def found_by(outcome: Outcome) -> str:

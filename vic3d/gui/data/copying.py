@@ -24,7 +24,7 @@ def copy_python(main: "Window") -> None:
 def copy_command(main: "Window") -> None:
     recipe = main.workspace.recipe
     if recipe.source and needs_file(recipe) and not _is_saved(main):
-        why = "Options cannot say what was done to single clusters, so the command runs the recipe's file."
+        why = "Options cannot say all that was done, so the command runs the recipe's file."
         ask(main, "Save the recipe first?", why, {"Save": partial(files.save, main, partial(_copy_command, main))})
     else:
         _copy_command(main)
@@ -34,7 +34,8 @@ def _is_saved(main: "Window") -> bool:
     with suppress(UserError):
         if main.saved_at:
             saved, workspace = load_recipe(main.saved_at), main.workspace
-            return saved.root in (workspace.recipe.root, workspace.recipe_to_keep().root)
+            same = saved.root in (workspace.recipe.root, workspace.recipe_to_keep().root)
+            return same and saved.comparison == workspace.recipe.comparison
     return False
 
 

@@ -18,6 +18,7 @@ from vic3d.export.wording import some
 from vic3d.gui.data.opening import is_users_file
 from vic3d.gui.data.task import TaskDialog, when_exact
 from vic3d.gui.dialogs import ask, ask_path, present
+from vic3d.gui.parts import load
 from vic3d.gui.preferences import preferences
 from vic3d.gui.widgets.basic import button, column, heading, label, row, tip
 from vic3d.pipeline import Result
@@ -25,6 +26,7 @@ from vic3d.readers.names import counted
 from vic3d.workspace.engine import Outcome
 
 if TYPE_CHECKING:
+    from vic3d.export.comparison import Written
     from vic3d.gui.window import Window
 
 _LABELS = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet", "las": "LAS", "laz": "LAZ", "h5ad": "h5ad"}
@@ -46,7 +48,10 @@ _RESAMPLES = 20
 
 
 def export(main: "Window") -> None:
-    when_exact(main.workspace, lambda outcome: present(ExportDialog(main, outcome)))
+    if main.workspace.recipe.exports_other_method:
+        load("compare.exporting:export")(main)
+    else:
+        when_exact(main.workspace, lambda outcome: present(ExportDialog(main, outcome)))
 
 
 class ExportDialog(TaskDialog):
@@ -62,12 +67,13 @@ class ExportDialog(TaskDialog):
         choose = button(
             "Choose…", lambda: ask_path(self, "Export to", lambda path: self.folder.setText(str(path)), "folder")
         )
+        self.always = label("The table of clusters, the recipe and the model are always written.", "muted")
         form = column(
             *(heading("Folder"), row(self.folder, choose), 8),
             *(heading("Every row with its cluster"), row(*self.labels.values(), None, spacing=14), 8),
             *(heading("The solids as meshes"), row(*self.meshes.values(), None, spacing=14), per_cluster, 8),
             *(heading("More"), *extras, 8),
-            label("The table of clusters, the recipe and the model are always written.", "muted"),
+            self.always,
         )
         self.lay_out(form, "Export", self._check)
         self.setMinimumWidth(520)
@@ -110,22 +116,21 @@ class ExportDialog(TaskDialog):
         else:
             write()
 
-    def _start(self, folder: Path, options: ExportOptions) -> None:
-        result, runner = self.outcome.result, self.main.workspace.runner
+    def _chunks(self) -> Iterator[Result]:
+        result, runner, done = self.outcome.result, self.main.workspace.runner, 0
         assert runner
+        for chunk in runner.results(result):
+            self.report("Writing the labels" + f": {done / result.table.all_rows:.0%}" * (not runner.whole))
+            done += len(chunk.table)
+            yield chunk
 
-        def chunks() -> Iterator[Result]:
-            done = 0
-            for chunk in runner.results(result):
-                self.report("Writing the labels" + f": {done / result.table.all_rows:.0%}" * (not runner.whole))
-                done += len(chunk.table)
-                yield chunk
-
+    def _start(self, folder: Path, options: ExportOptions) -> None:
+        result = self.outcome.result
         preferences().setValue("export", options.model_dump_json())
-        more = {"chunks": chunks, "recipe_file": self.main.saved_at, "report": self.report}
+        more = {"chunks": self._chunks, "recipe_file": self.main.saved_at, "report": self.report}
         self.run(partial(export_folder, result, self._recipe, folder, options, **more), partial(self._done, folder))
 
-    def _done(self, folder: Path, exported: Exported) -> None:
+    def _done(self, folder: Path, exported: "Exported | Written") -> None:
         if folder / RECIPE in exported.files:
             self.main.workspace.mark_saved(self.outcome.recipe)
         said = " ".join([f"Wrote {counted(len(exported.files), 'file')} to {folder}.", *exported.notes])
