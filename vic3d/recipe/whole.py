@@ -51,3 +51,18 @@ class Recipe(Settings):
         children = list(parent.children)
         children[path[-1]] = step
         return self.with_step(path[:-1], parent.replace(children=children))
+
+    def without_step(self, path: StepPath) -> Self:
+        """A copy without a drill-down and what belongs to it. What belongs to later ones stays with them."""
+        above, index, depth = path[:-1], path[-1], len(path)
+
+        def moved(owner: StepPath) -> StepPath:
+            later = len(owner) >= depth and owner[: depth - 1] == above and owner[depth - 1] > index
+            return (*above, owner[depth - 1] - 1, *owner[depth:]) if later else owner
+
+        parent, compared = self.step(above), self.comparison
+        queries = [one.replace(step=moved(one.step)) for one in self.queries if one.step[:depth] != path]
+        if compared:
+            compared = compared.replace(step=above if compared.step[:depth] == path else moved(compared.step))
+        parent = parent.replace(children=parent.children[:index] + parent.children[index + 1 :])
+        return self.with_step(above, parent).replace(queries=queries, comparison=compared)

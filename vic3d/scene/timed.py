@@ -2,20 +2,24 @@
 
 from dataclasses import replace
 
+from vic3d.pipeline.stages import Memo
 from vic3d.pipeline.windows import Tracks
 from vic3d.scene.box import Box
 from vic3d.scene.scene import Drawing
 from vic3d.workspace.frame import Frame, Look
 
 
-def drawing_at(tracks: Tracks, number: int, look: Look, box: Box, chosen: list[int], moving: bool) -> Drawing:
-    """`chosen` are tracks. The look's own clusters and rows are those of all times, and so are left out."""
+def drawings_at(
+    tracks: Tracks, number: int, look: Look, box: Box, chosen: list[int], detail: float
+) -> tuple[Drawing, Drawing | None]:
+    """In full, and with less `detail` if that is less. `chosen` are tracks; the look's own are of all times."""
     window, whole = tracks.frames[number], tracks.windows.result
-    look = replace(
-        look, chosen=tuple(n for n, track in enumerate(window.tracks) if track in chosen), picked=Look().picked
-    )
+    lit = tuple(cluster for cluster, track in enumerate(window.tracks) if track in chosen)
+    # A legend of clusters would change its order from window to window.
+    look = replace(look, chosen=lit, picked=Look().picked, legend=look.legend and look.colour_by is not None)
     if window.model is None:
         look = replace(look, points=False, solids=False, volume=False, legend=False, slice_axis=None, colour_by=None)
-        return Drawing.of(Frame(whole, window.rows), look, box=box)
-    frame = Frame.of(window.model.apply(whole.table.take(window.rows)))
-    return Drawing.of(frame, look, 1 if moving else None, box=box)
+        return Drawing.of(Frame(whole, window.rows), look, box=box), None
+    frame, memo = Frame.of(window.model.apply(whole.table.take(window.rows))), Memo()
+    drawing = Drawing.of(frame, look, None, memo, box)
+    return drawing, Drawing.of(frame, look, detail, memo, box) if drawing.load > detail else None

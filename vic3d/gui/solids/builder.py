@@ -55,7 +55,6 @@ class Builder(Panel):
             made.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
             grid.addWidget(made, *divmod(index, 4))
         grid.setSpacing(0)
-        self.adders["lasso"].setCheckable(True)
         self.cluster_menu = QMenu(self)
         self.parts = QListWidget(horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff, spacing=1)
         self.parts.setFixedHeight(112)

@@ -10,7 +10,6 @@ from PySide6.QtGui import QFontDatabase, QKeyEvent
 from vic3d.errors import UserError
 from vic3d.export.solids import measures_of
 from vic3d.export.wording import percent
-from vic3d.gui.outlining import OutlineTool
 from vic3d.gui.panel import MARGIN, Page
 from vic3d.gui.solids.builder import Builder
 from vic3d.gui.solids.forms import TextEdit
@@ -47,8 +46,7 @@ class QueriesPage(Page):
         self._answerer: Answerer | None = None
         self._entered, self._asked = False, object()
         self._layer, self.handles = SolidsLayer(main.view.scene.renderer), HandlesTool(main.view, self.querying)
-        self.lasso = OutlineTool(main.view, self._outlined)
-        self.side = self.builder = Builder(main, self.querying, self._toggle_lasso)
+        self.side = self.builder = Builder(main, self.querying, self._start_lasso)
         self.right = self.list = QueryList(main, self.querying, self.builder.attempt)
         self.expression = TextEdit("Or type a query, such as cluster(0) - sphere((0, 0, 0), 1.5)", _SYNTAX)
         self.expression.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
@@ -63,7 +61,7 @@ class QueriesPage(Page):
 
     def enter(self) -> None:
         self._entered = True
-        self.main.view.tools[:0] = self.lasso, self.handles
+        self.main.view.tools.insert(0, self.handles)
         self.main.view.installEventFilter(self)
         self._catch_up()
 
@@ -71,26 +69,24 @@ class QueriesPage(Page):
         self.handles.cancel()
         self.handles.hover(None)
         self._entered, self._asked = False, object()
-        self._arm_lasso(False)
+        self.main.pointer.arm(False)
         self.main.view.removeEventFilter(self)
-        for tool in (self.lasso, self.handles):
-            self.main.view.tools.remove(tool)
+        self.main.view.tools.remove(self.handles)
         self._show(None)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Escape ends a drag or a lasso, before the window's own shortcut can have it."""
-        busy = self.lasso.armed or self.querying.dragging
-        if not (busy and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape):
+        """Escape ends a drag, before the window's own shortcut can have it."""
+        if not (self.querying.dragging and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape):
             return False
         event.accept()
         if event.type() == QEvent.Type.KeyPress:
-            self._arm_lasso(False)
             self.handles.cancel()
         return True
 
     def _catch_up(self) -> None:
         frame = self.workspace.frame
-        if self._entered and (frame is None or frame.settled):
+        # With no frame, another table has been opened, and the last one is let go of even on another page.
+        if frame is None or (self._entered and frame.settled):
             self.querying.refresh()
 
     def _changed(self) -> None:
@@ -156,7 +152,7 @@ class QueriesPage(Page):
         if count is None or not (solid and solid.space):
             self.list.measures.fill({}, ())
             self.list.notes.clear()
-        self.count.setVisible(count is not None)
+        self.count.setText("No rows selected")
         if answer and count is not None and self.querying.selector:
             total = self.querying.selector.result.model.rows
             self.count.setText(f"{'About ' * answer.rough}{count:,} of {total:,} rows ({percent(count, total)})")
@@ -173,7 +169,7 @@ class QueriesPage(Page):
             fits = answer and view.scene.drawing and view.scene.drawing.box == answer.box
             self._layer.load(answer.glass if answer and fits else None)
             self._layer.style(Look(theme=self.workspace.look.theme, opacity=0.08), 1)
-            view.redraw()
+            view.redraw(moving=self.querying.dragging)
 
     def _typed(self, text: str) -> None:
         try:
@@ -198,19 +194,12 @@ class QueriesPage(Page):
             )
             self.expression.setSelection(start, stop - start)
 
-    def _toggle_lasso(self) -> None:
-        self._arm_lasso(self.builder.adders["lasso"].isChecked())
-
-    def _arm_lasso(self, armed: bool) -> None:
-        self.lasso.arm(armed)
-        self.builder.adders["lasso"].setChecked(armed)
-        if armed:
-            self.main.view.setFocus()
-            self.main.say("Draw round the rows in the view. Escape cancels.")
+    def _start_lasso(self) -> None:
+        self.main.pointer.arm(True, self._outlined)
+        self.main.say("Draw round the rows in the view. Escape cancels.")
 
     def _outlined(self, pixels: np.ndarray) -> None:
         view = self.main.view
-        self._arm_lasso(False)
         self.main.banner.hide()
         if drawing := view.scene.drawing:
             lens, eye = view.scene.lens(view.extent), np.array(view.scene.camera.GetPosition())

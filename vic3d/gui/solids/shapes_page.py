@@ -96,7 +96,7 @@ class ShapesPage(Page):
     def _refresh(self) -> None:
         frame = self.workspace.frame
         self._axes.lines = []
-        if not self._entered or (frame and not frame.settled):
+        if frame and not (self._entered and frame.settled):
             return
         if (frame and frame.result) is not self._source:
             self._source, self._result = frame and frame.result, _alone(frame.result) if frame else None
@@ -140,6 +140,7 @@ class ShapesPage(Page):
             cells = dict([("Cluster", measures["name"]), size, change, *others])
             colours = [cluster.colour for cluster in result.model.clusters.items]
         self.measures.fill(cells, colours)
+        self.measures.tighten()
         self.measures.select(self.workspace.look.chosen)
         self._show_axes()
 
@@ -153,7 +154,7 @@ class ShapesPage(Page):
                 name if model == _OWN else f"{Path(model).stem}: {name}"
                 for model, name in zip(models, alike["name"], strict=True)
             ]
-            cells = {"Cluster": names, "Alike": [f"{share:.2f}" for share in alike["similarity"]]}
+            cells = {"Cluster": names, "Alike": [round(share, 2) for share in alike["similarity"]]}
             cells |= {"Gap": alike["gap"]} if "gap" in alike else {}
             if any(alike.get("overlap", ())):
                 cells["Overlap"] = [share and 100 * share for share in alike["overlap_share"]]
@@ -165,6 +166,7 @@ class ShapesPage(Page):
             self._note.setText(f"Gaps are in {unit}." if unit else "")
         self.alike.fill(cells, colours)
         if cells:
+            self.alike.tighten()
             self.alike.stretch()
 
     def _written(self, asked: object, formula: str) -> None:

@@ -66,7 +66,7 @@ class SharesView(QWidget):
             cells["left out"] = [tally and tally.left_out for tally in tallies]
         self.table.fill(cells, faint=[tally is None for tally in tallies])
         self.table.colour_titles(dict(zip(titles, self._bars.colours, strict=True)))
-        self.table.resizeColumnsToContents()
+        self.table.tighten()
         self.table.setColumnWidth(0, min(self.table.columnWidth(0), 280))
         self.table.setColumnWidth(_BAR, _BAR_WIDTH)
         errors = [f"{name}: {one.error}" for name, one in zip(names, outcomes, strict=True) if one.error]

@@ -27,7 +27,7 @@ from vic3d.readers.names import counted
 from vic3d.recipe import Timeline
 from vic3d.scene.box import Box
 from vic3d.scene.scene import Drawing
-from vic3d.scene.timed import drawing_at
+from vic3d.scene.timed import drawings_at
 from vic3d.workspace.frame import Frame
 
 if TYPE_CHECKING:
@@ -100,11 +100,12 @@ class TimePage(Page):
         outcome = self.workspace.outcome
         timeline = outcome.recipe.timeline if outcome else None
         asked = (outcome.result.model.field_tree, outcome.recipe.root.cut, timeline) if outcome else ()
-        if not self._entered or asked == self._asked:
+        if asked == self._asked or (outcome and not self._entered):
             return
         self._asked = asked
         self._set_tracks(None, "Following the clusters…" if timeline else _EMPTY)
         if outcome and timeline:
+            self.main.status.working("Following the clusters")
             work = partial(self._follow, outcome.result, timeline)
             self._worker.submit("tracks", work, partial(self._followed, asked), partial(self._failed, asked))
         elif self._suggested:
@@ -157,7 +158,7 @@ class TimePage(Page):
         self.settings.describe(tracks)
         self._seen = Counter(track for frame in frames for track in frame.tracks)
         self._numbers = sorted(self._seen)
-        ends = (self._time(frames[0].interval.start), self._time(frames[-1].interval.stop)) if frames else ("", "")
+        ends = (self._time(frames[0].interval.start), self._time(frames[-1].interval.start)) if frames else ("", "")
         self.chart.set_tracks(tracks, ends)
         shown = f"; the {MOST_LANES} largest are charted" * (len(self._numbers) > MOST_LANES)
         self._summary.setText(
@@ -189,7 +190,7 @@ class TimePage(Page):
             self.when.setText(f"{self._time(frame.interval.start)} until {self._time(frame.interval.stop)}")
             self.chart.set_window(number)
             chosen = [self._numbers[row] for row in self.table.selected]
-            work = partial(drawing_at, tracks, number, self.workspace.look, self._box, chosen, self._timer.isActive())
+            work = partial(drawings_at, tracks, number, self.workspace.look, self._box, chosen, self.view.detail)
             self._worker.submit("drawing", work, self._draw, self.workspace.complain)
         cells = {
             "Track": [f"track {track}" for track in self._numbers],
@@ -199,9 +200,9 @@ class TimePage(Page):
         self.table.fill(cells, [*map(palette.colour, self._numbers)], [track not in sizes for track in self._numbers])
         self.table.stretch()
 
-    def _draw(self, drawing: Drawing) -> None:
-        before = self.view.scene.drawing
-        self.view.draw(drawing)
+    def _draw(self, drawings: tuple[Drawing, Drawing | None]) -> None:
+        before, (drawing, rough) = self.view.drawing, drawings
+        self.view.draw(rough, None) if rough and self._timer.isActive() else self.view.draw(drawing, rough)
         if before and before.box != drawing.box:
             self.view.fit()
 

@@ -128,6 +128,12 @@ class DataTable(QTableView):
         self._model.title_colours = colours
         self.horizontalHeader().viewport().update()
 
+    def tighten(self) -> None:
+        """Make the columns no wider than their titles and cells, for a table that has many."""
+        for column, title in enumerate(self._model.titles):
+            room = self.fontMetrics().horizontalAdvance(title) + 16 + 22 * (title in self._model.title_colours)
+            self.setColumnWidth(column, max(room, self.sizeHintForColumn(column) + 6))
+
     def stretch(self, column: int = 0) -> None:
         """Give one column the spare width. For a table that has been filled."""
         self.horizontalHeader().setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
