@@ -1,1 +1,1 @@
-"""Figures that the docs quote. Run each from the project's folder, as `python -m benchmarks.NAME`."""
+"""Figures that the docs quote. In the project's folder, `python -m benchmarks` runs all, or `benchmarks.NAME` one."""

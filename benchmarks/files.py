@@ -1,20 +1,21 @@
 """What `vic3d cluster` costs from file to files, against what its peers need for less.
 
-    python benchmarks/files.py [ROWS]
+    python -m benchmarks.files [ROWS]
 
 Each job is a whole process, run once to warm the caches and then timed by the best of three. Exits 1 if a ratio
 misses its limit.
 """
 
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv
+
+from benchmarks.measuring import process
+from benchmarks.scenes import blobs
 
 SMALL_ROWS = 1000
 COPY = "import sys; from pyarrow import csv; csv.write_csv(csv.read_csv(sys.argv[1]), sys.argv[2])"
@@ -22,12 +23,7 @@ COPY = "import sys; from pyarrow import csv; csv.write_csv(csv.read_csv(sys.argv
 
 def write_blobs(path, rows):
     """20 Gaussians and 5% noise in x, y and z, with an id and six more columns of numbers."""
-    random = np.random.default_rng(0)
-    centres, spreads = random.uniform(-10, 10, (20, 3)), random.uniform(0.4, 1, 20)
-    which = random.integers(20, size=rows)
-    points = centres[which] + spreads[which, None] * random.normal(size=(rows, 3))
-    stray = random.random(rows) < 0.05
-    points[stray] = random.uniform(-12, 12, (stray.sum(), 3))
+    points, random = blobs(rows)[0], np.random.default_rng(1)
     columns = dict(zip("xyzabcdef", np.column_stack([points, random.normal(size=(rows, 6))]).round(6).T, strict=True))
     csv.write_csv(pa.table({"id": np.arange(rows), **columns}), path)
     return path
@@ -35,13 +31,8 @@ def write_blobs(path, rows):
 
 def seconds(jobs, repeats=3):
     """The jobs take turns, so that a busy spell slows them alike."""
-    times = {name: [] for name in jobs}
-    for _ in range(1 + repeats):
-        for name, arguments in jobs.items():
-            start = time.perf_counter()
-            subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-            times[name].append(time.perf_counter() - start)
-    return {name: min(taken[1:]) for name, taken in times.items()}
+    rounds = [[process(*arguments)[0].seconds for arguments in jobs.values()] for _ in range(1 + repeats)]
+    return dict(zip(jobs, np.min(rounds[1:], axis=0), strict=True))
 
 
 def main(rows=1_000_000):
@@ -70,7 +61,7 @@ def main(rows=1_000_000):
     }
     for title, (ratio, limit) in ratios.items():
         print(f"{title}: {ratio:.2f} (limit {limit})")
-    return any(ratio > limit for ratio, limit in ratios.values())
+    return int(any(ratio > limit for ratio, limit in ratios.values()))
 
 
 if __name__ == "__main__":

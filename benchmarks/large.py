@@ -14,7 +14,6 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 from pyarrow import csv, parquet
 
@@ -28,12 +27,11 @@ BLOCK_ROWS = 1_000_000
 
 
 def write_table(path, rows):
-    """The scene of blobs, a block at a time: the same points, each moved a little, so that no two rows are alike."""
-    points, random = blobs(min(rows, BLOCK_ROWS))[0], np.random.default_rng(1)
+    """The scene of blobs, a block at a time."""
     schema = pa.schema(dict.fromkeys("xyz", pa.float64()))
     with (csv.CSVWriter if path.suffix == ".csv" else parquet.ParquetWriter)(path, schema) as writer:
-        for start in range(0, rows, BLOCK_ROWS):
-            block = points[: rows - start] + random.normal(0, 0.1, points[: rows - start].shape)
+        for part, start in enumerate(range(0, rows, BLOCK_ROWS)):
+            block = blobs(min(BLOCK_ROWS, rows - start), part=part)[0]
             writer.write_table(pa.table(list(block.round(6).T), schema))
     return path
 

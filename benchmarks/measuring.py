@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-_ENOUGH_SECONDS = 0.3
+_ENOUGH_SECONDS = 0.15
 _MOST_REPEATS = 5
 
 

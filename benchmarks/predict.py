@@ -8,21 +8,15 @@ misses its target.
 
 import argparse
 import sys
-import time
 
 import numpy as np
 from hdbscan import HDBSCAN, approximate_predict
 
+from benchmarks.measuring import seconds
 from benchmarks.scenes import blobs
 from vic3d import SolidClustering
 
 MOST_OF_FIT, LEAST_OVER_PEER = 1, 50
-
-
-def seconds(work, *arguments):
-    start = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - start
 
 
 def main():

@@ -10,14 +10,12 @@ def _with_noise(random, points, labels, low, high, share=0.05):
     return points, labels
 
 
-def blobs(rows, seed=0):
-    """20 Gaussians (sd 0.4 to 1, centres within ±10) and 5% uniform noise."""
+def blobs(rows, seed=0, part=0):
+    """20 Gaussians (sd 0.4 to 1, centres within ±10) and 5% uniform noise. Another `part` has other rows of them."""
     random = np.random.default_rng(seed)
-    centres, spreads, labels = (
-        random.uniform(-10, 10, (20, 3)),
-        random.uniform(0.4, 1, 20),
-        random.integers(20, size=rows),
-    )
+    centres, spreads = random.uniform(-10, 10, (20, 3)), random.uniform(0.4, 1, 20)
+    random = np.random.default_rng([seed, part]) if part else random
+    labels = random.integers(20, size=rows)
     return _with_noise(random, centres[labels] + spreads[labels, None] * random.normal(size=(rows, 3)), labels, -12, 12)
 
 

@@ -1,6 +1,7 @@
 """Writing all that a result has to give into a folder. The command line and the window both come here."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
@@ -66,7 +67,9 @@ def export_folder(
     """
     destination = check_folder(result.table, recipe, folder, options, recipe_file)
     model, earlier = result.model, indexed_files(folder)
-    with destination.drafts() as draft:
+    with destination.drafts() as draft, ThreadPoolExecutor(1) as beside:
+        # Neither job keeps every core busy. Resampling may take long, and so stays where Ctrl-C reaches it.
+        measuring = None if options.stability else beside.submit(summarise, result)
         report("Writing the labels")
         tally, notes = write_labels(chunks or (lambda: [result]), recipe.source, draft, options.labels)
         if recipe.queries:
@@ -76,7 +79,7 @@ def export_folder(
             formats = [form for form in options.labels if form in TABLE_WRITERS] or ["csv"]
             notes += write_queries(recipe.queries, result, chunks or (lambda: [result]), draft / QUERIES, formats[0])
         report("Measuring the clusters")
-        summary = summarise(result, options.stability) | {"rows": tally.sizes}
+        summary = (measuring.result() if measuring else summarise(result, options.stability)) | {"rows": tally.sizes}
         notes += write_columns(summary, draft / "clusters.csv")
         if len(result.table) < tally.rows and model.leaves:
             notes.append(f"The clusters' medians are those of a sample of {len(result.table):,} rows.")

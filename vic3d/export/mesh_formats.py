@@ -5,13 +5,16 @@ import re
 import struct
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
+import pyarrow as pa
+from pyarrow import csv
 
 from vic3d.core.mesh import Mesh
 from vic3d.export.parts import Part, Space
 from vic3d.palette import rgb
+from vic3d.readers.arrays import from_numpy, from_texts
 
 _FLOAT, _UNSIGNED = 5126, 5125
 _VERTICES, _INDICES = 34962, 34963
@@ -61,13 +64,12 @@ def write_glb(space: Space, parts: Sequence[Part], path: Path) -> None:
 def write_obj(space: Space, parts: Sequence[Part], path: Path) -> None:
     """An object for each part, with its colour on every vertex, which needs no second file."""
     first = 1
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.write("# vic3d\n")
+    with path.open("wb") as file:
+        file.write(b"# vic3d\n")
         for part in parts:
-            colour = " ".join(f"{channel / 255:.4f}" for channel in rgb(part.colour))
-            file.write(f"o {slug(part.name)}\n")
-            file.writelines(f"v {x!r} {y!r} {z!r} {colour}\n" for x, y, z in part.mesh.vertices.tolist())
-            file.writelines(f"f {a} {b} {c}\n" for a, b, c in (part.mesh.faces + first).tolist())
+            file.write(f"o {slug(part.name)}\n".encode())
+            _write_lines(file, "v", part.mesh.vertices, [f"{channel / 255:.4f}" for channel in rgb(part.colour)])
+            _write_lines(file, "f", part.mesh.faces + first)
             first += len(part.mesh.vertices)
 
 
@@ -127,6 +129,14 @@ MESH_WRITERS: dict[str, Callable[[Space, Sequence[Part], Path], None]] = {
 def slug(name: str) -> str:
     """A name as one word that is safe in a file's name."""
     return re.sub(r"\W+", "_", name).strip("_")[:60] or "cluster"
+
+
+def _write_lines(file: BinaryIO, word: str, numbers: np.ndarray, last: Sequence[str] = ()) -> None:
+    """A line for each row: a word, its numbers to the digits that give them back exactly, and any last words."""
+    first, *rest = (pa.repeat(text, len(numbers)) for text in from_texts([word, *last]))
+    columns = [first, *map(from_numpy, numbers.T), *rest]
+    options = csv.WriteOptions(include_header=False, delimiter=" ", quoting_style="none")
+    csv.write_csv(pa.Table.from_arrays(columns, [""] * len(columns)), file, options)
 
 
 def _joined(parts: Sequence[Part]) -> tuple[Mesh, np.ndarray]:

@@ -57,3 +57,12 @@ def split_text(text: bytes, names: Sequence[str], separator: str) -> pa.Table | 
         ).rename_columns(list(names))
     except pa.ArrowInvalid:
         return None
+
+
+def split_at_spaces(lines: pa.Array, names: Sequence[str]) -> pa.Table | None:
+    """Lines split at runs of spaces, or None if some line has not one cell for every name."""
+    rows, width = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines)), len(names)
+    if set(pc.list_value_length(rows).unique().to_pylist()) - {width}:
+        return None
+    cells, places = rows.flatten(), width * np.arange(len(rows))
+    return pa.Table.from_arrays([cells.take(from_numpy(places + index)) for index in range(width)], list(names))

@@ -5,6 +5,7 @@ import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -20,7 +21,7 @@ from vic3d.table import Table, pick
 
 PASSWORD_VARIABLE = "VIC3D_DATABASE_PASSWORD"
 
-_BATCH_ROWS = 50_000
+_BATCH_ROWS = 2000
 _SQLITE_READS = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 _READ_ONLY_TRANSACTIONS = ("postgresql", "mysql", "mariadb", "oracle")
 _WRITES = re.compile(
@@ -104,12 +105,15 @@ def _read(database: _Sqlite | _Server, source: Source) -> Table:
 def _fetched(result: Any, source: Source, notes: Sequence[str]) -> Table:
     with closing(result):
         names = list(result.keys()) if hasattr(result, "keys") else [column[0] for column in result.description or ()]
-        columns: list[list[Any]] = [[] for _ in names]
+        # Batches stay tuples until the end: the garbage collector would go through long lists again and again.
+        columns: list[list[tuple[Any, ...]]] = [[] for _ in names]
+        count = 0
         while rows := result.fetchmany(_BATCH_ROWS):
             for column, items in zip(columns, zip(*rows, strict=True), strict=True):
-                column.extend(items)
-            check_size(len(columns[0]), size=32 * len(columns) * len(columns[0]))
-    cells = pa.Table.from_arrays([object_column(column) for column in columns], names)
+                column.append(items)
+            count += len(rows)
+            check_size(count, size=32 * len(columns) * count)
+    cells = pa.Table.from_arrays([object_column(list(chain.from_iterable(column))) for column in columns], names)
     return with_text_parsed(stored_table(cells, notes), source)
 
 

@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from itertools import chain
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from vic3d.errors import UserError
 from vic3d.readers import limits
-from vic3d.readers.arrays import count, from_numpy, from_texts, split_text, text_table
+from vic3d.readers.arrays import count, from_texts, split_at_spaces, split_text, text_table
 from vic3d.readers.columns import is_value
 from vic3d.readers.layout import COMMENT_MARKS, HEAD_ROWS, TAIL_ROWS, Row, find_layout, footer_length, footer_note
 from vic3d.readers.names import counted, listed
@@ -138,13 +137,7 @@ class DelimitedText:
         if self.separator == ALIGNED or b'"' in block:
             return None
         lines = pc.ascii_trim_whitespace(pc.split_pattern(from_texts([block.decode()]), "\n").flatten())
-        rows = pc.ascii_split_whitespace(lines.filter(pc.binary_length(lines).cast(pa.bool_())))
-        width = len(self.names)
-        if pc.list_value_length(rows).unique().to_pylist() != [width]:
-            return None
-        cells = rows.flatten()
-        places = np.arange(0, len(cells), width)
-        return pa.Table.from_arrays([cells.take(from_numpy(places + index)) for index in range(width)], self.names)
+        return split_at_spaces(lines.filter(pc.binary_length(lines).cast(pa.bool_())), self.names)
 
     def _fitted(self, row: list[str]) -> list[str]:
         """A row with one cell for each column, or with none if it is not data."""

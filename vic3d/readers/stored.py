@@ -59,7 +59,7 @@ def numpy_column(values: np.ndarray) -> pa.Array:
 
 def object_column(items: Sequence[Any]) -> pa.Array:
     """Python objects as a column of their common type, or as text if they have none."""
-    kinds = {type(item) for item in items} - {type(None)}
+    kinds = set(map(type, items)) - {type(None)}
     if len(kinds) == 1 or kinds == {int, float}:
         try:
             column = pa.array(items)
