@@ -8,6 +8,7 @@ import pytest
 
 from tests.cli.running import vic3d
 from tests.shapes import two_blobs
+from vic3d.comparison.plan import planned
 from vic3d.errors import UserError
 from vic3d.export.code import as_command, as_python, needs_file
 from vic3d.pipeline import Runner
@@ -77,6 +78,16 @@ def test_edits_and_drill_downs_are_copied_too(source, tmp_path):
     save_recipe(recipe, tmp_path / "my recipe.json")
     assert np.array_equal(by_command(as_command(recipe, tmp_path / "my recipe.json"), tmp_path / "out")[0], wanted)
     assert np.array_equal(labels_by_python(as_python(recipe)), wanted)
+
+
+def test_another_methods_labels_are_copied_when_it_is_the_one_exported(source, tmp_path):
+    recipe = planned(
+        Recipe(source=source, root=Step(projection={"columns": NAMES})), "ward", clusters=5, exported="ward"
+    )
+    save_recipe(recipe, tmp_path / "recipe.json")
+    labels = labels_by_python(as_python(recipe))
+    assert labels.max() == 4
+    assert np.array_equal(by_command(as_command(recipe, tmp_path / "recipe.json"), tmp_path / "out")[0], labels)
 
 
 def test_a_table_from_no_file_is_passed_as_a_variable():

@@ -15,8 +15,8 @@ from vic3d.comparison.own_fields import OwnFields
 from vic3d.comparison.proposing import enclosing_level
 from vic3d.core.solids import ClusterSolid
 from vic3d.errors import UserError
-from vic3d.pipeline import Result
-from vic3d.recipe.comparison import ComparisonSettings
+from vic3d.pipeline import NOISE, Result
+from vic3d.recipe.comparison import SOLIDS, ComparisonSettings
 from vic3d.recipe.methods import Criterion
 
 Curves = Mapping[Criterion, CountCurve]
@@ -86,6 +86,13 @@ class Comparison:
         colours = own + [colour for colour in map(palette.colour, range(wanted + len(own))) if colour not in taken]
         lists = ([colours[number % len(colours)] for number in some] for some in numbers[1:])
         return dict(zip(self.outcomes, lists, strict=True))
+
+    def cluster_name(self, name: str, label: int) -> str:
+        if label < 0:
+            return "noise" if label == NOISE else "left out"
+        clusters = self.result.model.clusters
+        own = self[name].entry.method == SOLIDS and label < len(clusters)
+        return clusters[label].name if own else f"cluster {label}"
 
     def disputed(self, names: Sequence[str] | None = None, count_noise: bool = True) -> np.ndarray:
         """Whether some of the methods, by default all, put each row in clusters that do not correspond."""

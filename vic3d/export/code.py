@@ -24,6 +24,7 @@ def as_python(recipe: Recipe) -> str:
     if source and source.is_url:
         lines.append(f"# If the database needs a password, set the environment variable {PASSWORD_VARIABLE}.")
     other = recipe.comparison if recipe.exports_other_method else None
+    kept = Recipe(source=source, root=recipe.root, comparison=other)
     run, labels = f"model = vic3d.run(recipe{'' if source else ', table'})", "model.labels_"
     if other:
         run, labels = (
@@ -31,7 +32,7 @@ def as_python(recipe: Recipe) -> str:
             f"compared[{other.exported!r}].labels",
         )
     lines += [
-        f"recipe = {_literal(_changed(Recipe(source=source, root=recipe.root, comparison=other)), 0, len('recipe = '))}",
+        f"recipe = {_literal(_changed(kept), 0, len('recipe = '))}",
         run + ("" if source else "  # your data frame or array"),
         f"labels = {labels}  # -1 is noise, -2 a row left out",
     ]

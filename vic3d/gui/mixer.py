@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 from vic3d.errors import UserError
 from vic3d.gui import theme
 from vic3d.gui.lettering import paint_marks
-from vic3d.gui.view3d import Tool
+from vic3d.gui.view3d import Tool, View3D
 from vic3d.scene.lettering import Text, shortened
 from vic3d.scene.steering import screen_axes
 from vic3d.workspace.frame import Frame
@@ -56,6 +56,13 @@ class Mixer(QObject, Tool):
     @property
     def centre(self) -> QPointF:
         return QPointF(_RADIUS + 24, self._view.height() - _RADIUS - 22)
+
+    def move_to(self, view: View3D) -> None:
+        """Put the dial on a view that stands in for the main one."""
+        self._view.tools.remove(self)
+        self._view.overlay.update()
+        self._view = view
+        view.tools.append(self)
 
     def show(self, shown: bool) -> None:
         self.shown = shown

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF
 
 from vic3d.gui import theme
-from vic3d.gui.view3d import Tool
+from vic3d.gui.view3d import Tool, View3D
 from vic3d.scene.lens import Lens
 from vic3d.scene.lettering import shortened
 from vic3d.scene.points import Points
@@ -29,6 +29,8 @@ class Pointer(Tool):
         self._worker = main.workspace.new_worker("pointer")
         self._at: QPointF | None = None
         self._outline: list[QPointF] = []
+        self._then: Callable[[np.ndarray], None] | None = None
+        self._naming: Callable[[int], str] | None = None
         self.armed = False
         """Whether the next drag is a lasso."""
         self.card: list[tuple[str, str]] = []
@@ -39,8 +41,19 @@ class Pointer(Tool):
         main.view.clicked.connect(self._click)
         main.presenter.drawn.connect(lambda: self.hover(None))
 
-    def arm(self, armed: bool) -> None:
-        self.armed, self._outline = armed, []
+    def move_to(self, view: View3D, naming: Callable[[int], str] | None = None) -> None:
+        """Work in a view that stands in for the main one, in which `naming` gives a row's cluster."""
+        if view is not self._view:
+            self.hover(None)
+            self._view.tools.remove(self)
+            self._view.unsetCursor()
+            self._view, self._naming = view, naming
+            view.tools.append(self)
+            self.arm(self.armed)
+
+    def arm(self, armed: bool, then: Callable[[np.ndarray], None] | None = None) -> None:
+        """`then` is given the outline, as (n, 2) pixels, in place of picking the rows in it."""
+        self.armed, self._outline, self._then = armed, [], then
         self._view.setCursor(Qt.CursorShape.CrossCursor) if armed else self._view.unsetCursor()
         self._view.overlay.update()
 
@@ -56,8 +69,11 @@ class Pointer(Tool):
     def release(self, event: QMouseEvent) -> None:
         outline = np.array([(corner.x(), corner.y()) for corner in self._outline])
         adding = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        then = self._then
         self.arm(False)
-        if len(outline) >= 3:
+        if then and len(outline) >= 3:
+            then(outline)
+        elif len(outline) >= 3:
             earlier = self._workspace.look.picked if adding else Look().picked
             self._ask("lasso", partial(_lassoed, outline, earlier), self._lassoed)
 
@@ -109,7 +125,11 @@ class Pointer(Tool):
 
     def _look_up(self) -> None:
         if (at := self._at) is not None:
-            self._ask("hover", partial(_card, (at.x(), at.y()), self._workspace.look), partial(self._show_card, at))
+            self._ask(
+                "hover",
+                partial(_card, (at.x(), at.y()), self._workspace.look, self._naming),
+                partial(self._show_card, at),
+            )
 
     def _show_card(self, at: QPointF, card: list[tuple[str, str]]) -> None:
         if at is self._at:
@@ -144,7 +164,9 @@ def _lassoed(outline: np.ndarray, earlier: np.ndarray, frame: Frame, points: Poi
     return np.union1d(earlier, points.rows[lens.within(points.positions, outline)])
 
 
-def _card(at: tuple[float, float], look: Look, frame: Frame, points: Points, lens: Lens) -> list[tuple[str, str]]:
+def _card(
+    at: tuple[float, float], look: Look, naming: Callable[[int], str] | None, frame: Frame, points: Points, lens: Lens
+) -> list[tuple[str, str]]:
     """Text columns come early, since they are what names a row."""
     if (row := _row_at(at, _HOVER_REACH, frame, points, lens)) is None:
         return []
@@ -159,5 +181,5 @@ def _card(at: tuple[float, float], look: Look, frame: Frame, points: Points, len
         (name, "" if cell is None else f"{cell:.6g}" if isinstance(cell, float) else str(cell)) for name, cell in cells
     ]
     title = "a sampled row" if table.sampled_from else f"row {row + 1:,}"
-    lines.insert(0, (title, frame.clusters[label].name if label >= 0 else "noise"))
+    lines.insert(0, (title, naming(row) if naming else frame.clusters[label].name if label >= 0 else "noise"))
     return [(shortened(name, _MOST_LETTERS), shortened(value, _MOST_LETTERS)) for name, value in lines]

@@ -19,7 +19,6 @@ from vic3d.gui.compare.tab import SIDE
 from vic3d.gui.panel import MARGIN
 from vic3d.gui.widgets.basic import Choice, column, holding, label, row, swatch, tip
 from vic3d.gui.widgets.table import Index
-from vic3d.recipe.comparison import SOLIDS
 
 _MOST_SHOWN = 60
 _LETTERS = 24
@@ -55,12 +54,8 @@ class _Crossed:
 
 
 def _headings(comparison: Comparison, name: str, labels: np.ndarray) -> list[Heading]:
-    own = comparison.result.model.clusters if comparison[name].entry.method == SOLIDS else None
     colours = comparison.colours[name]
-    return [
-        ("noise", palette.NOISE) if at < 0 else (own[at].name if own else f"cluster {at}", colours[at])
-        for at in labels.tolist()
-    ]
+    return [(comparison.cluster_name(name, at), palette.NOISE if at < 0 else colours[at]) for at in labels.tolist()]
 
 
 class _Shading(QStyledItemDelegate):

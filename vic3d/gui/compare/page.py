@@ -53,9 +53,12 @@ class ComparePage(Page):
         if self.workspace.outcome and not self.workspace.recipe.comparison:
             self._start()
         self.desk.set_open(True)
+        self.main.mixer.move_to(self.grid.panes[0].view)
 
     def leave(self) -> None:
         self.desk.set_open(False)
+        self.main.mixer.move_to(self.main.view)
+        self.main.pointer.move_to(self.main.view)
 
     def _build(self, target: str) -> QWidget:
         return parts.load(f"compare.{target}")(self.desk)

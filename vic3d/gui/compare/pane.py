@@ -69,7 +69,7 @@ class PaneView(QWidget):
         self.view, self.offer, self._stack = _View(), Offer(), QStackedWidget()
         self.marks = CentresTool(self.view)
         self.view.tools.append(self.marks)
-        Picker(desk, self.view)
+        Picker(desk, self.view, self._cluster_of)
         self.title, self.found, self.exported = Line("heading"), Line("muted"), label("exported", "muted")
         self.shade = tool_button("", "Shade the rows by how sure the method is of them", self._shade, "Shade")
         self.shade.setCheckable(True)
@@ -115,6 +115,14 @@ class PaneView(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._desk.show(current=self.name)
+
+    def _cluster_of(self, row: int) -> str:
+        """On the pointer's thread."""
+        spread, name = self._desk.spread, self.name
+        known = spread and name in spread.panes
+        return (
+            spread.comparison.cluster_name(name, int(spread.comparison[name].labels[row])) if spread and known else ""
+        )
 
     def _shade(self) -> None:
         self._desk.show(shaded=self._desk.showing.shaded ^ {self.name})

@@ -1,14 +1,14 @@
 """The mouse among a pane's rows: a click picks a row or places a centre, and the window's lasso picks many."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 
 from vic3d.gui.compare.desk import Desk
-from vic3d.gui.outlining import OutlineTool
-from vic3d.gui.view3d import View3D
+from vic3d.gui.view3d import Tool, View3D
 from vic3d.scene.box import Box
 from vic3d.scene.centres import place_under
 from vic3d.scene.lens import Lens
@@ -18,16 +18,23 @@ from vic3d.workspace.frame import Frame
 _REACH = 10
 
 
-class Picker(OutlineTool):
-    def __init__(self, desk: Desk, view: View3D) -> None:
-        super().__init__(view, self._lassoed)
-        self._desk, self._workspace = desk, desk.workspace
+class Picker(Tool):
+    """It lends its pane the window's pointer, which shows the row under the mouse and draws the lasso."""
+
+    def __init__(self, desk: Desk, view: View3D, naming: Callable[[int], str]) -> None:
+        self._desk, self._workspace, self._view, self._naming = desk, desk.workspace, view, naming
         view.tools.append(self)
         view.clicked.connect(self._click)
 
+    def hover(self, at: QPointF | None) -> None:
+        if at is not None:
+            self._desk.main.pointer.move_to(self._view, self._naming)
+
     def press(self, event: QMouseEvent) -> bool:
-        self.armed = self._desk.main.pointer.armed
-        return super().press(event)
+        self.hover(event.position())
+        if (pointer := self._desk.main.pointer).armed:
+            pointer.arm(True, self._lassoed)
+        return False
 
     def _click(self, event: QMouseEvent) -> None:
         view, placed, at = self._view, self._desk.showing.placed, (event.position().x(), event.position().y())
@@ -41,7 +48,6 @@ class Picker(OutlineTool):
             self._workspace.set_look(picked=drawing.points.rows[[] if found is None else [found]])
 
     def _lassoed(self, outline: np.ndarray) -> None:
-        self._desk.main.pointer.arm(False)
         if (exact := self._workspace.outcome) and (drawing := self._view.drawing):
             within = partial(_within, exact.frame, drawing.box, self._view.scene.lens(self._view.extent), outline)
             self._workspace.study("lasso in a pane", within, lambda rows: self._workspace.set_look(picked=rows))
