@@ -14,7 +14,7 @@ from vic3d.readers.database import PASSWORD_VARIABLE
 from vic3d.recipe import Recipe, Source, Step
 from vic3d.recipe.base import Settings
 
-_WIDTH = 100
+_WIDTH = 120
 
 
 def as_python(recipe: Recipe) -> str:

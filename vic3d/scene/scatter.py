@@ -37,7 +37,10 @@ class Scatter:
         paint[:, :3] = colouring.colours[colouring.codes]
         paint[:, 3] = np.where(colouring.codes < 0, 110, 220)
         if look.chosen:
-            paint[~np.isin(result.step_labels[rows], look.chosen)] = (*colouring.colours[-1], 24)
+            paint[~np.isin(result.step_labels[rows], look.chosen)] = (
+                *colouring.colours[-1],
+                60 if len(rows) < 20_000 else 16,
+            )
         return cls(tuple(one.title for one in inputs), rows, values[:, rows], paint)
 
     @property

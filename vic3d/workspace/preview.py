@@ -1,13 +1,17 @@
 """How a source reads, what there is to choose about that, and whether the user should be asked."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import quote
 
 from vic3d.errors import UserError
 from vic3d.readers import estimate_rows, read, sheets, tables
+from vic3d.readers.chunked import files_of
 from vic3d.readers.formats import SQLITE, TEXT, WORKBOOK
 from vic3d.readers.sources import read_start, source_format
+from vic3d.readers.text import opened
 from vic3d.recipe import Source
 from vic3d.table import Table
 
@@ -29,6 +33,14 @@ LABELS = {option.replace("-", "_"): label for option, label in _FIELDS.items()}
 
 _OPTION = re.compile(rf"(?<!\S)--(?:no-)?({'|'.join(_FIELDS)})\b(?: or --no-\S+)?")
 _GUESS = re.compile(r"--(?:decimal|encoding) says otherwise|--no-day-first settles|--sheet chooses another")
+_REWORDED = {
+    r"Give --decimal .*": "Choose the decimal mark.",
+    r"\nA recipe keeps no password.*": "",
+    r"--\w+ chooses another:": "There is also",
+    r"--table X reads them": "choose the table X to read them",
+    r"Choose one with --table, or give --sql: .*": "Choose one, or type a query.",
+    r"--no-header": "“None” for the column names",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +54,8 @@ class Preview:
     estimate: int | None = None
     """About how many rows there are, if `table` has only the first."""
     problem: str = ""
+    start: str = ""
+    """The first lines of a text that could not be read."""
 
 
 def preview_of(source: Source) -> Preview:
@@ -58,7 +72,8 @@ def preview_of(source: Source) -> Preview:
         table = read(source)
         return Preview(source, options, tuple(names or _offered(" ".join(table.notes))), table)
     except UserError as error:
-        return Preview(source, options, tuple(names or _offered(str(error))), problem=str(error))
+        start = _start_of(source) if "separator" in options else ""
+        return Preview(source, options, tuple(names or _offered(str(error))), problem=str(error), start=start)
 
 
 def doubts(table: Table, source: Source) -> list[str]:
@@ -76,8 +91,8 @@ def can_be_settled(problem: Exception) -> bool:
 
 def in_window_words(message: str) -> str:
     """A reader's message, with the window's fields in place of the command line's options."""
-    message = re.sub(r"Give --decimal .*", "Choose the decimal mark.", message)
-    message = re.sub(r"\nA recipe keeps no password.*", "", message)
+    for phrase, instead in _REWORDED.items():
+        message = re.sub(phrase, instead, message)
     return _OPTION.sub(lambda option: f"“{_FIELDS[option[1]]}”", message)
 
 
@@ -86,6 +101,13 @@ def with_password(url: str, password: str) -> str:
     if not found:
         raise UserError("A password needs a user's name in the address, as in postgresql://user@host/database.")
     return f"{found[1]}:{quote(password, safe='')}{found[2]}"
+
+
+def _start_of(source: Source) -> str:
+    with suppress(Exception), opened(files_of(Path(source.location).expanduser())[0]) as (content, _):
+        lines = content.read(1 << 15).decode(source.encoding or "utf-8", errors="replace").splitlines()
+        return "\n".join(line[:400] for line in lines[:100])
+    return ""
 
 
 def _offered(message: str) -> list[str]:

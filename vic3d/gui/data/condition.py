@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
@@ -150,6 +150,7 @@ class ConditionDialog(QDialog):
         for name, rows in spread.categories.items():
             item = QListWidgetItem(f"{' '.join(name.split())[:200]}   ({rows:,})")
             item.setData(_NAME, name)
+            item.setSizeHint(QSize(0, 24))
             item.setCheckState(_TICKED if (name.casefold() in named) == listed.kept else _UNTICKED)
             self.categories.addItem(item)
         self._spread = spread

@@ -23,6 +23,7 @@ from vic3d.gui.preferences import preferences
 from vic3d.gui.widgets.basic import button, column, heading, label, row, tip
 from vic3d.pipeline import Result
 from vic3d.readers.names import counted
+from vic3d.recipe.comparison import SOLIDS
 from vic3d.workspace.engine import Outcome
 
 if TYPE_CHECKING:
@@ -58,6 +59,9 @@ class ExportDialog(TaskDialog):
     def __init__(self, main: "Window", outcome: Outcome) -> None:
         super().__init__(main, outcome, "Export")
         self._recipe, last = main.workspace.recipe_to_keep(), _last_options()
+        if comparison := self._recipe.comparison:
+            # The recipe in the folder must give the labels beside it, not another method's.
+            self._recipe = self._recipe.replace(comparison=comparison.replace(exported=SOLIDS))
         self.folder = QLineEdit(str(_usual_folder(main)))
         self.labels = {form: _box(title, form in last.labels) for form, title in _LABELS.items()}
         self.meshes = {form: _box(form.upper(), form in last.mesh, hint) for form, hint in _MESHES.items()}

@@ -1,12 +1,19 @@
 """A table's cells on the screen. Only those in sight are ever turned into text, so its size does not matter."""
 
+from datetime import datetime
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
 
-from vic3d.gui.theme import blend, current
 from vic3d.gui.widgets.basic import swatch, tip
 from vic3d.gui.widgets.table import Index, Role
 from vic3d.palette import NOISE
@@ -27,6 +34,8 @@ def cell_at(table: Table, column: str, row: int, parsed: bool = False) -> str:
         # The digits that a single-precision number gains on being widened mean nothing.
         single = abs(value) < 1e38 and float(np.float32(value)) == value and not value.is_integer()
         value = f"{value:.{7 if single else 15}g}"
+    elif isinstance(value, datetime):
+        value = str(value).removesuffix(" 00:00:00")
     return "" if value is None else " ".join(str(value)[:_MOST_LETTERS].split())
 
 
@@ -80,8 +89,6 @@ class GridModel(QAbstractTableModel):
             return tip(text) if len(text := self.text(row, column)) > 20 else None
         if role == Role.DecorationRole and self.result and column is None:
             return swatch(cluster_of(self.result, row)[1])
-        if role == Role.BackgroundRole and row < len(self.marked) and self.marked[row]:
-            return blend(current().background, current().accent, 0.2)
         return self._alignment(column) if role == Role.TextAlignmentRole else None
 
     def text(self, row: int, column: str | None) -> str:
@@ -95,6 +102,15 @@ class GridModel(QAbstractTableModel):
         return Qt.AlignmentFlag.AlignVCenter | (Qt.AlignmentFlag.AlignRight if numbers else Qt.AlignmentFlag.AlignLeft)
 
 
+class _Marking(QStyledItemDelegate):
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:  # noqa: N802
+        super().initStyleOption(option, index)
+        cells = index.model()
+        assert isinstance(cells, GridModel)
+        if (row := cells.rows[index.row()]) < len(cells.marked) and cells.marked[row]:
+            option.state |= QStyle.StateFlag.State_Selected
+
+
 class Grid(QTableView):
     """Qt's own selection is off: it takes a second for each repaint when a million rows are in it."""
 
@@ -102,6 +118,7 @@ class Grid(QTableView):
         super().__init__(showGrid=False, wordWrap=False, cornerButtonEnabled=False, tabKeyNavigation=False)
         self.cells = GridModel(self, parsed)
         self.setModel(self.cells)
+        self.setItemDelegate(_Marking(self))
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.horizontalHeader().setHighlightSections(False)

@@ -1,4 +1,4 @@
-"""The scatter's plot: a picture painted on another thread, with axes around it and a box to mark rows with."""
+"""The scatter's plot: a picture painted on another thread, with axes around it and a box to pick rows with."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -19,7 +19,7 @@ _CENTRED = Qt.AlignmentFlag.AlignCenter
 
 class Plane(QWidget):
     picked = Signal(object, bool)
-    """Rows, and whether they are to be added to those marked."""
+    """Rows, and whether they are to be added to those picked."""
     hovered = Signal(int, QPoint)
 
     def __init__(self, workspace: Workspace) -> None:

@@ -68,7 +68,7 @@ class ProfilePanel(Panel):
         self.bars = [TraitBar() for _ in range(_MOST_TRAITS)]
         for bar in self.bars:
             bar.clicked.connect(lambda _=False, bar=bar: self._colour_by(bar.column))
-        pick = tool_button("", "Mark the rows that meet the rule", self._pick, "Mark")
+        pick = tool_button("", "Pick the rows that meet the rule", self._pick, "Pick")
         copy = tool_button("", "Copy the rule, which works as a filter", self._copy, "Copy")
         self._ruled = holding(column(heading("Rule", pick, copy), self.rule, self.quality, spacing=2))
         self._body = holding(column(self.title, self._ruled, *self.bars))
@@ -93,7 +93,7 @@ class ProfilePanel(Panel):
             return
         self.description, rule = description, description.rule
         clusters = [frame.clusters[number] for number in chosen if number < len(frame.clusters)]
-        name = " + ".join(cluster.name for cluster in clusters) or "Marked rows"
+        name = " + ".join(cluster.name for cluster in clusters) or "Picked rows"
         self.title.setText(f"{name}  ·  {counted(description.rows, 'row')}")
         self._ruled.setVisible(rule is not None)
         if rule:

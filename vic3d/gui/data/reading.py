@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QDialog, QFormLayout, QPlainTextEdit
 
 from vic3d.errors import UserError
@@ -91,9 +92,13 @@ class ReadingDialog(QDialog):
         self.form.setRowVisible(self._querying, False)
         self._side = holding(column(self.form, None))
         self._side.setFixedWidth(230)
+        self.lines = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
+        self.lines.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.lines.hide()
         self.warning.hide()
-        shown = column(self.warning, self.grid, self.notes)
-        shown.setStretchFactor(self.grid, 1)
+        shown = column(self.warning, self.grid, self.lines, self.notes)
+        for widget in (self.grid, self.lines):
+            shown.setStretchFactor(widget, 1)
         middle = row(self._side, shown, spacing=14)
         buttons = row(self.size_line, None, button("Cancel", self.reject), self.open_button)
         self.body = column(self.title, middle, buttons, spacing=10, margin=14)
@@ -142,6 +147,9 @@ class ReadingDialog(QDialog):
         self._preview, table = preview, preview.table
         self._offer(preview)
         self.grid.fill(table)
+        self.lines.setPlainText(preview.start)
+        self.lines.setVisible(bool(preview.start))
+        self.grid.setVisible(not preview.start)
         self._typed_query()
         guesses = [] if table is None else doubts(table, preview.source)
         notes = [] if table is None else [note for note in table.notes if note not in guesses]

@@ -23,8 +23,8 @@ class RowPanel(Panel):
         self._picked, self._at = np.arange(0), 0
         self.title, self.place, self.cells = Line("heading"), label(role="muted"), DataTable()
         self.hint = label("Click a point, or a line of the Rows tab, to see all that row's cells.", "muted", wrap=True)
-        before = tool_button("left", "The marked row before this", lambda: self._turn(-1))
-        after = tool_button("right", "The next marked row", lambda: self._turn(1))
+        before = tool_button("left", "The picked row before this", lambda: self._turn(-1))
+        after = tool_button("right", "The next picked row", lambda: self._turn(1))
         self._turning = holding(row(before, self.place, after, spacing=2))
         top = row(self.title, self._turning)
         top.setStretchFactor(self.title, 1)

@@ -1,4 +1,4 @@
-"""The Rows tab: the step's rows as a table, which marks the same rows as the picture."""
+"""The Rows tab: the step's rows as a table, which picks the same rows as the picture."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -21,7 +21,7 @@ from vic3d.table import to_floats
 if TYPE_CHECKING:
     from vic3d.gui.window import Window
 
-_SHOWN = {"used": "Rows in use", "chosen": "Chosen clusters", "picked": "Marked rows", "all": "All rows"}
+_SHOWN = {"used": "Rows in use", "chosen": "Chosen clusters", "picked": "Picked rows", "all": "All rows"}
 _MOST_CELLS_COPIED = 200_000
 _SHIFT, _CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
 
@@ -116,7 +116,7 @@ class RowsPanel(Panel):
             Choice(_SHOWN, "The rows to list"),
             label(role="muted", wrap=True),
         )
-        self.copy = button("Copy", self._copy, "Copy the marked rows, to paste into a spreadsheet (Ctrl+C)", "copy")
+        self.copy = button("Copy", self._copy, "Copy the picked rows, to paste into a spreadsheet (Ctrl+C)", "copy")
         side = holding(column(self.shown, self.count, None, self.copy))
         side.setFixedWidth(150)
         self.setLayout(row(side, self.grid, spacing=8, margin=8))
@@ -140,7 +140,7 @@ class RowsPanel(Panel):
         if not frame.settled:
             return
         shown = self.shown.value
-        # Marking some of the marked rows must not take the others out of the list, from under the pointer.
+        # Picking some of the picked rows must not take the others out of the list, from under the pointer.
         self._picked = self._picked if look.picked is self._own else look.picked
         among = self._picked if shown == "picked" else np.array(look.chosen if shown == "chosen" else (), int)
         order = header.sortIndicatorSection(), header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
@@ -166,7 +166,7 @@ class RowsPanel(Panel):
             self.grid.scrollTo(cells.index(int(found.argmax()), max(self.grid.columnAt(0), 0)))
         cells.marked = marked
         self.grid.viewport().update()
-        self.count.setText(counted(len(cells.rows), "row") + f"\n{len(picked):,} marked" * bool(len(picked)))
+        self.count.setText(counted(len(cells.rows), "row") + f"\n{len(picked):,} picked" * bool(len(picked)))
         self.copy.setEnabled(bool(len(picked)))
 
     def _pick(self, rows: np.ndarray) -> None:
@@ -178,7 +178,7 @@ class RowsPanel(Panel):
         if outcome is None or not len(picked):
             return
         if len(picked) * len(outcome.result.table.columns) > _MOST_CELLS_COPIED:
-            self.main.say("That is too much for the clipboard. Mark fewer rows, or export the labels.", problem=True)
+            self.main.say("That is too much for the clipboard. Pick fewer rows, or export the labels.", problem=True)
         else:
             self.workspace.study("copy", partial(_as_cells, outcome.result, picked), partial(self._copied, len(picked)))
 

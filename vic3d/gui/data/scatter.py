@@ -1,4 +1,4 @@
-"""The Scatter tab: the step's rows in any two columns, which marks the same rows as the 3-D picture."""
+"""The Scatter tab: the step's rows in any two columns, which picks the same rows as the 3-D picture."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -12,12 +12,13 @@ from vic3d.gui.data.plane import Plane
 from vic3d.gui.panel import Panel
 from vic3d.gui.widgets.basic import Choice, column, holding, label, row, tip
 from vic3d.scene.scatter import Scatter
+from vic3d.table import Table
 from vic3d.workspace.frame import Frame
 
 if TYPE_CHECKING:
     from vic3d.gui.window import Window
 
-_HELP = "Drag to mark rows.\nScroll to zoom.\nDouble-click to fit."
+_HELP = "Drag to pick rows.\nScroll to zoom.\nDouble-click to fit."
 
 
 class ScatterPanel(Panel):
@@ -27,7 +28,7 @@ class ScatterPanel(Panel):
         super().__init__(main)
         self._asked: tuple | None = None
         self._framed: tuple | None = None
-        self._by_hand = False
+        self._chosen_in: Table | None = None
         self.axes = Choice(hint="The column from left to right"), Choice(hint="The column from bottom to top")
         self.plane = Plane(self.workspace)
         pairs = (row(label(name, "muted"), choice) for name, choice in zip("XY", self.axes, strict=True))
@@ -47,7 +48,7 @@ class ScatterPanel(Panel):
             return
         columns = self._columns(frame) if frame else None
         if frame is None or columns is None:
-            self._asked, self._by_hand = None, False
+            self._asked = None
             self.plane.set_scatter(None)
         elif (asked := (frame, columns, look.chosen, look.colour_by, look.noise)) != self._asked:
             self._asked = asked
@@ -62,14 +63,14 @@ class ScatterPanel(Panel):
         table, before = frame.result.table, [choice.value for choice in self.axes]
         names = [name for name in table.columns if table.kind(name) != "text"]
         used = [one.column for one in frame.result.model.inputs if one.category is None]
-        wanted = before if self._by_hand and set(before) <= set(names) else list(dict.fromkeys([*used, *names])) * 2
+        wanted = before if table is self._chosen_in else list(dict.fromkeys([*used, *names])) * 2
         for index, choice in enumerate(self.axes):
             choice.offer(names)
             choice.value = wanted[index] if names else None
         return (wanted[0], wanted[1]) if names else None
 
     def _chosen(self) -> None:
-        self._by_hand = True
+        self._chosen_in = self.workspace.table
         self.refresh()
 
     def _show(self, asked: tuple, frame: Frame, scatter: Scatter) -> None:
