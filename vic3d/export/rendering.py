@@ -37,7 +37,10 @@ def render(drawing: Drawing, size: tuple[int, int], viewpoint: Viewpoint | None,
     for _ in range(turns or 1):
         picture = _pixels(window)
         for mark in scene.lettering(layout):
-            (_write if isinstance(mark, Text) else _patch)(picture, mark, pixel * finer)
+            if isinstance(mark, Text):
+                _write(picture, mark, pixel * finer)
+            else:
+                _patch(picture, mark, pixel * finer)
         pictures.append(picture.reduce(finer))
         scene.camera.Azimuth(360 / (turns or 1))
     file = io.BytesIO()

@@ -57,7 +57,11 @@ def merge(main: "Window") -> None:
 
 
 def split(main: "Window") -> None:
-    edit(main, edits.split, "splitting")
+    frame = main.workspace.frame
+    if frame and any(edits.can_split(frame, number) for number in main.workspace.look.chosen):
+        edit(main, edits.split, "splitting")
+    else:
+        main.say("This cluster has no saddle to part it at. A narrower bandwidth may show one.")
 
 
 def discard(main: "Window") -> None:
@@ -89,7 +93,4 @@ def back_up(main: "Window") -> None:
 
 def remove_drill(main: "Window") -> None:
     workspace = main.workspace
-    above, index = workspace.path[:-1], workspace.path[-1]
-    parent = workspace.recipe.step(above)
-    parent = parent.replace(children=parent.children[:index] + parent.children[index + 1 :])
-    workspace.commit_recipe(workspace.recipe.with_step(above, parent), "removing a drill-down", above)
+    workspace.commit_recipe(workspace.recipe.without_step(workspace.path), "removing a drill-down", workspace.path[:-1])

@@ -18,7 +18,7 @@ def start_qt() -> None:
         from PySide6.QtGui import QOpenGLContext, QSurfaceFormat
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
-        raise _missing(error) from None
+        raise missing_library(error) from None
     if QApplication.instance() is None:
         if sys.platform == "linux" and _uses_x():
             _check_x()
@@ -47,7 +47,7 @@ def _check_x() -> None:
             ctypes.CDLL(str(plugin))
         xcb = ctypes.CDLL("libxcb.so.1")
     except OSError as error:
-        raise _missing(error) from None
+        raise missing_library(error) from None
     xcb.xcb_connect.restype = ctypes.c_void_p
     connection = ctypes.c_void_p(xcb.xcb_connect(None, None))
     if xcb.xcb_connection_has_error(connection):
@@ -55,7 +55,7 @@ def _check_x() -> None:
     # The connection stays open, since a server such as Xvfb resets itself when its last client leaves.
 
 
-def _missing(error: Exception) -> UserError:
+def missing_library(error: Exception) -> UserError:
     """The loader's message starts with the library's file, from which Debian's name for the package follows."""
     library = str(error).partition(":")[0]
     stem, found, version = library.partition(".so.")

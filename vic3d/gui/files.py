@@ -62,7 +62,7 @@ def not_opened(main: "Window", recipe: Recipe, saved_at: Path | None, error: Exc
 def unless_unsaved(main: "Window", then: Callable[[], object]) -> None:
     """Go on, once any changes are saved or given up."""
     if main.workspace.unsaved:
-        answers = {"Save": partial(save, main, then), "Discard": then}
+        answers: dict[str, Callable[[], object]] = {"Save": partial(save, main, then), "Discard": then}
         ask(main, "Save the changes to the recipe?", "The settings, names and edits will otherwise be lost.", answers)
     else:
         then()

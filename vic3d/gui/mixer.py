@@ -92,7 +92,7 @@ class Mixer(QObject, Tool):
     def tips(self) -> list[QPointF]:
         """Where each column's arrow ends."""
         assert self.mixture
-        return [self.centre + _RADIUS * QPointF(x, -y) for x, y in self.mixture.basis @ self._screen()]
+        return [self.centre + QPointF(x, -y) * _RADIUS for x, y in self.mixture.basis @ self._screen()]
 
     def press(self, event: QMouseEvent) -> bool:
         offset = event.position() - self.centre

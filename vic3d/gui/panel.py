@@ -31,7 +31,8 @@ class Panel(QWidget):
 
     def set_scrolling(self, layout: QLayout) -> None:
         """Lay the panel out, with a scroll bar when it is too short."""
-        area = QScrollArea(widgetResizable=True, horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        area = QScrollArea(widgetResizable=True)
+        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         layout.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN)
         area.setWidget(holding(layout))
         self.setLayout(column(area))

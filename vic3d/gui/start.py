@@ -90,14 +90,14 @@ def _run(subject: "Recipe | str", table: "Table | None", asking: bool) -> "Works
         main.saved_at, main.asks_before_closing = saved_at, asking
         main.closing.connect(loop.quit)
         main.show()
-        with _responsive(), _interruptible(main.close_without_asking), _reporting(workspace.complain):
+        with responsive(), _interruptible(main.close_without_asking), _reporting(workspace.complain):
             loop.exec()
     main.deleteLater()
     return workspace
 
 
 @contextmanager
-def _responsive() -> Iterator[None]:
+def responsive() -> Iterator[None]:
     """A search of all that the imports made for garbage would stall the window, so they are set aside."""
     usual = sys.getswitchinterval()
     sys.setswitchinterval(_SWITCH_SECONDS)

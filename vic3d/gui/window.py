@@ -106,6 +106,8 @@ class Window(QMainWindow):
             made.setChecked(name == title)
         if page is before:
             return page
+        if self.mixer.touring:
+            self.mixer.toggle_tour()
         if before:
             before.leave()
             left.open(page.side_title if page.side else parts.PANELS[0].title)

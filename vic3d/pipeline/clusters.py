@@ -117,10 +117,15 @@ def _reshaped(
         if isinstance(edit, Level):
             cut = cut.with_level(basin, edit.threshold)
         elif (solid := cut.owner[basin]) >= 0:
-            weights = field_tree.branch_weights
-            smallest = max(FEWEST_ROWS * field_tree.row_weight, 0.02 * weights[cut.branches[solid]])
-            cut = cut.with_split(solid, weights, smallest)
+            cut = parted(cut, solid, field_tree)
     return cut
+
+
+def parted(cut: Cut, solid: int, field_tree: FieldTree) -> Cut:
+    """With a solid split at its next saddle that parts more than a speck from it; the same cut if there is none."""
+    weights = field_tree.branch_weights
+    smallest = max(FEWEST_ROWS * field_tree.row_weight, 0.02 * weights[cut.branches[solid]])
+    return cut.with_split(solid, weights, smallest)
 
 
 def _grouped(

@@ -1,6 +1,7 @@
 """The field itself: a slice through it, and the whole of it as a glowing fog."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from vtkmodules.util.numpy_support import numpy_to_vtk
@@ -85,9 +86,10 @@ class VolumeLayer(Layer):
             image, (low, high) = prepared.image(), prepared.corners
             image.SetOrigin(*low)
             image.SetSpacing(*(high - low) / (prepared.shape[0] - 1))
-            self._volume.GetMapper().SetInputData(image)
-            self._volume.GetMapper().SetSampleDistance(2 / prepared.shape[0])
-            self._volume.GetMapper().SetImageSampleDistance(1 if prepared.shape[0] > 32 else 2)
+            mapper: Any = self._volume.GetMapper()
+            mapper.SetInputData(image)
+            mapper.SetSampleDistance(2 / prepared.shape[0])
+            mapper.SetImageSampleDistance(1 if prepared.shape[0] > 32 else 2)
 
     def _add_volume(self) -> vtkVolume:
         from vtkmodules.vtkRenderingVolumeOpenGL2 import vtkOpenGLGPUVolumeRayCastMapper

@@ -63,7 +63,8 @@ def axis_labels(box: Box, near: np.ndarray, project: Callable[[np.ndarray], np.n
         places = project(edge + np.outer(box.along(axis, np.array([*marks])), step)) + outward * (6 + depth / 2)
         every = int(np.ceil(room * len(marks) / length)) or 1
         labels += [
-            Text(*at, text, theme.muted, 11) for at, text in list(zip(places, marks.values(), strict=True))[::every]
+            Text(at[0], at[1], text, theme.muted, 11)
+            for at, text in list(zip(places, marks.values(), strict=True))[::every]
         ]
         angle = (np.degrees(np.arctan2(along[1], along[0])) + 100) % 180 - 100
         title = shortened(box.axes[axis], 48)

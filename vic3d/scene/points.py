@@ -33,7 +33,6 @@ class PointsLayer(Bulky):
     def __init__(self, renderer: vtkRenderer) -> None:
         super().__init__(renderer)
         self.actor, self._count = add_actor(renderer, "points"), 0
-        self.actor.GetMapper().SetUseProgramPointSize(True)
 
     @staticmethod
     def prepare(subject: Subject) -> Points:

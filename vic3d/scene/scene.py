@@ -8,6 +8,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+from vtkmodules.vtkCommonCore import vtkCommand
 from vtkmodules.vtkRenderingCore import vtkProp, vtkRenderer
 
 from vic3d.pipeline.stages import Memo
@@ -84,7 +85,7 @@ class Scene:
         # Glass is faint enough to blend in any order, and VTK's order-independent pass doubles a frame's time.
         renderer.UseOITOff()
         renderer.GetCullers().RemoveAllItems()
-        self._observer = renderer.AddObserver("StartEvent", self._before_render)
+        self._observer = renderer.AddObserver(vtkCommand.StartEvent, self._before_render)
 
     def close(self) -> None:
         self.renderer.RemoveObserver(self._observer)
@@ -94,7 +95,7 @@ class Scene:
 
     def clear(self) -> None:
         self.drawing, self._loaded = None, {}
-        for prop in self.renderer.GetViewProps():
+        for prop in self._props:
             prop.VisibilityOff()
 
     def passes(self, drawing: Drawing, pixel: float, detail: float, render: Callable[[bool], None]) -> Iterator[None]:
@@ -106,7 +107,7 @@ class Scene:
         self._show(drawing, pixel, bulky=False)
         bulky = {name: layer for name, layer in self.layers.items() if isinstance(layer, Bulky)}
         actors = [layer.actor for layer in bulky.values()]
-        others = [prop for prop in self.renderer.GetViewProps() if prop not in actors]
+        others = [prop for prop in self._props if prop not in actors]
         clear = [prop for prop in others if prop.IsA("vtkVolume") or prop.HasTranslucentPolygonalGeometry()]
         with self._only([prop for prop in others if prop not in clear], erase=True):
             render(False)
@@ -173,6 +174,11 @@ class Scene:
             marks += legend_marks(drawing.points.legend, theme)
         return marks
 
+    @property
+    def _props(self) -> list[vtkProp]:
+        props: Any = self.renderer.GetViewProps()
+        return list(props)
+
     def _show(self, drawing: Drawing, pixel: float, bulky: bool) -> None:
         self.drawing, pixel = drawing, pixel * self.point_scale
         self.renderer.SetBackground(fractions(THEMES[drawing.look.theme].background))
@@ -186,7 +192,7 @@ class Scene:
 
     @contextmanager
     def _only(self, wanted: list[vtkProp], erase: bool = False) -> Iterator[None]:
-        shown = [prop for prop in self.renderer.GetViewProps() if prop not in wanted and prop.GetVisibility()]
+        shown = [prop for prop in self._props if prop not in wanted and prop.GetVisibility()]
         for prop in shown:
             prop.VisibilityOff()
         self.renderer.SetErase(erase)

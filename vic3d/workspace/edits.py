@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from vic3d.pipeline import Result
+from vic3d.pipeline.clusters import parted
 from vic3d.pipeline.inputs import Input
 from vic3d.recipe import (
     CutSettings,
@@ -112,6 +113,11 @@ def split(step: Step, result: Result, numbers: Sequence[int]) -> Step:
         edit for edit in step.edits if not (isinstance(edit, Merge) and joined & set(model.clusters_at(edit.places)))
     ]
     return step.replace(edits=[*edits, *(Split(place=result.place(one)) for one in numbers if one not in joined)])
+
+
+def can_split(frame: Frame, number: int) -> bool:
+    clusters, members = frame.clusters, frame.clusters[number].members
+    return len(members) > 1 or parted(clusters.cut, members[0], clusters.solids.field_tree) is not clusters.cut
 
 
 def discarded(step: Step, result: Result, numbers: Sequence[int]) -> Step:

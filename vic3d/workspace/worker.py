@@ -32,7 +32,8 @@ class Worker:
         self._running: Hashable = None
         self._unanswered, self.closed = 0, False
         # A daemon, so that closing the window never waits for a computation.
-        threading.Thread(target=self._serve, name=f"vic3d-{name}", daemon=True).start()
+        self._thread = threading.Thread(target=self._serve, name=f"vic3d-{name}", daemon=True)
+        self._thread.start()
 
     @property
     def idle(self) -> bool:
@@ -55,7 +56,7 @@ class Worker:
 
     def check(self) -> None:
         """For long work to call now and then: it ends the work if a newer request of its kind is waiting."""
-        if self.closed or self._running in self._waiting:
+        if self.closed or (self._running in self._waiting and threading.current_thread() is self._thread):
             raise SupersededError
 
     def close(self) -> None:
@@ -82,6 +83,7 @@ class Worker:
         except Exception as error:
             reply = partial(request.failed, error)
         with self._changed:
+            self._running = None
             if not self.closed:
                 self._deliver(partial(self._answer, reply))
         return True

@@ -1,14 +1,14 @@
 """The state of a session, with no window: a table, its recipes, and what is shown of them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, TypeVar
 
 from vic3d.errors import UserError
 from vic3d.pipeline import Result, Runner
-from vic3d.pipeline.opening import open_source
+from vic3d.pipeline.opening import Access
 from vic3d.pipeline.runner import silent
 from vic3d.recipe import Recipe, Step, StepPath
 from vic3d.storage.recipes import fingerprint
@@ -123,7 +123,7 @@ class Workspace:
             if table is not None:
                 runner = Runner(table, report=self._report)
             elif recipe.source:
-                runner = open_source(recipe.source, self._report)
+                runner = Access(watch=self._watch).runner(recipe.source, self._report)
             else:
                 raise UserError("This recipe names no table. Open the table, and then the recipe.")
             return Engine(runner), fingerprint(runner.table)
@@ -203,6 +203,13 @@ class Workspace:
     def _report(self, stage: str) -> None:
         """On whichever thread is running a stage."""
         self.deliver(partial(self._tell, "stage", stage))
+
+    def _watch(self, chunks: Iterable[T], count: int) -> Iterator[T]:
+        """A pass over a streamed table may take minutes, so it shows its progress and gives way to a newer request."""
+        for done, chunk in enumerate(chunks):
+            self.worker.check()
+            self._report(f"Going through the table: {min(done / count, 1):.0%}")
+            yield chunk
 
     def _settle(self, engine: Engine, recipe: Recipe, path: StepPath) -> Outcome:
         """On the worker's thread. Unlike a draft, an exact result gives way to a newer request."""

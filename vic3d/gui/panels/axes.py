@@ -51,7 +51,7 @@ class AxesSection(Panel):
         for axis, choice in enumerate(self.choices):
             name = model.inputs[plain[axis]].name if model and plain and axis < len(axes) else None
             mixed = {_MIXED: axes[axis]} if axis < len(axes) and name not in numbers else {}
-            choice.offer({**mixed, **numbers, **({None: "none"} if axis else {})})
+            choice.offer(mixed | numbers | ({None: "none"} if axis else {}))
             choice.value = _MIXED if mixed else name
         self.components.setChecked(bool(axes) and plain is None and axes[0] == "PC1")
         for made in (self.mix, self.tour):

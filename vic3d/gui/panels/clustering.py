@@ -50,6 +50,7 @@ class ClusteringPanel(Panel):
         self.smallest.entered.connect(lambda rows: self._set_cut("the minimum size", min_cluster_size=rows))
         self.smallest.cleared.connect(lambda: self._set_cut("the minimum size", min_cluster_size="auto"))
         self.assign.clicked.connect(lambda every: self._set_cut("assigning noise", assign="all" if every else "solid"))
+        main.mixer.changed.connect(self.refresh)
         form = QFormLayout(verticalSpacing=4)
         form.setContentsMargins(0, 0, 0, 0)
         for title, control in (("Kernel", self.kernel), ("Scaling", self.scale), ("Fewest rows", self.smallest)):
@@ -65,7 +66,7 @@ class ClusteringPanel(Panel):
         step = self.workspace.step
         self.setEnabled(self.workspace.table is not None)
         for section in (self.threshold, self.bandwidth):
-            section.setEnabled(self.workspace.frame is not None)
+            section.setEnabled(self.workspace.frame is not None and not self.main.mixer.touring)
         self.kernel.value, self.scale.value = step.field.kernel, step.projection.scale
         self.smallest.set_value(None if step.cut.min_cluster_size == "auto" else step.cut.min_cluster_size)
         self.assign.setChecked(step.cut.assign == "all")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QToolButton
 from vic3d.gui.cluster_commands import edit
 from vic3d.gui.panel import MARGIN, Panel
 from vic3d.gui.widgets.basic import Line, column, heading
-from vic3d.gui.widgets.table import DataTable
+from vic3d.gui.widgets.table import Cells, DataTable
 from vic3d.workspace.edits import styled
 from vic3d.workspace.frame import Frame
 from vic3d.workspace.measures import Measures
@@ -72,7 +72,7 @@ class ClustersPanel(Panel):
         blank, drilled = [None] * len(items), measures.drilled if measures else set()
         # A draft may be of a sample.
         times = outcome.frame.result.model.rows / frame.result.model.rows if frame and outcome else 1
-        columns = {
+        columns: dict[str, Cells] = {
             "Name": [one.name + " ›" * (number in drilled) for number, one in enumerate(items)],
             "Rows": [round(one.rows * times) for one in items],
             "Volume": measures.volumes if measures else blank,

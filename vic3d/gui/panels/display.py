@@ -34,8 +34,9 @@ class DisplayPanel(Panel):
         self.theme = Choice({"light": "Light", "dark": "Dark"})
         for name in ("colour_by", "slice_axis", "theme"):
             getattr(self, name).activated.connect(partial(self._chosen, name))
-        self.switches = {name: QCheckBox(title, toolTip=tip(hint)) for name, (title, hint) in _SWITCHES.items()}
+        self.switches = {name: QCheckBox(title) for name, (title, _) in _SWITCHES.items()}
         for name, switch in self.switches.items():
+            switch.setToolTip(tip(_SWITCHES[name][1]))
             switch.toggled.connect(partial(self._set, name))
         self.point_size = ValueSlider("Size", 0.3, 4, hint="Of the points, as a multiple of what suits their number")
         self.opacity = ValueSlider("Opacity", 0, 1, hint="Of the solids")
@@ -63,11 +64,11 @@ class DisplayPanel(Panel):
         if frame and not frame.settled:
             return
         axes = frame.result.model.projection.axes if frame else ()
-        self.colour_by.offer({None: "cluster", **{name: name for name in (table.columns if table is not None else ())}})
+        self.colour_by.offer({None: "cluster"} | {name: name for name in (table.columns if table is not None else ())})
         across = (
             {axis: f"across {name}" for axis, name in enumerate(axes)} if len(axes) == 3 else {0: "the whole field"}
         )
-        self.slice_axis.offer({None: "none", **across})
+        self.slice_axis.offer({None: "none"} | across)
         self.colour_by.value, self.theme.value = look.colour_by, look.theme
         self.slice_axis.value = look.slice_axis if look.slice_axis is None or len(axes) == 3 else 0
         for name, switch in self.switches.items():
