@@ -120,7 +120,9 @@ class Tour:
     def advance(self, angle: float) -> Mixture:
         basis = self.mixture.basis
         heading = self._heading + self._random.normal(size=basis.shape) * 0.4 * np.sqrt(angle / basis.size)
-        heading -= basis @ (basis.T @ heading + heading.T @ basis) / 2
+        within = basis.T @ heading
+        # Turning within the axes shows nothing new, so it is left for when there are no other columns to turn towards.
+        heading -= basis @ (within if len(basis) > basis.shape[1] else (within + within.T) / 2)
         self._heading = heading / (np.linalg.norm(heading) or 1)
         self.mixture = replace(self.mixture, basis=_orthonormal(basis + angle * self._heading))
         return self.mixture
