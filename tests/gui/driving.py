@@ -131,6 +131,17 @@ def answer_path(window, path):
     dialog.accept()
 
 
+def cells(table):
+    """The texts that a table shows, by its titles."""
+    model = table.model()
+    return {
+        model.headerData(column, Qt.Orientation.Horizontal): [
+            model.index(row, column).data() for row in range(model.rowCount())
+        ]
+        for column in range(model.columnCount())
+    }
+
+
 def screenshot(widget, path=None):
     """(height, width, 3) bytes, also saved if there is a path."""
     image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)

@@ -2,8 +2,7 @@ import numpy as np
 import pandas as pd
 
 import vic3d
-from tests.gui.driving import answer_path, button_named, choose, click, command, load, settle
-from tests.gui.test_shapes import cells
+from tests.gui.driving import answer_path, button_named, cells, choose, click, command, load, settle
 from tests.shapes import two_blobs
 from vic3d.recipe import Recipe, Step
 

@@ -172,10 +172,12 @@ def test_a_query_grows_takes_an_interval_and_is_measured_and_exported(window, pa
     expected = within(0, 2) & (DAYS < "2024-01-04")
     assert np.array_equal(picked(window), expected)
     assert float(page.list.measures.shown["Volume"]) == pytest.approx(32 * np.pi / 3, rel=0.02)
-    for title, name in (("Rows…", "rows.csv"), ("Mesh…", "solid.stl")):
+    for title, name in (("Rows…", "rows.csv"), ("Mesh…", "solid.stl"), ("Mesh…", "solid.dxf")):
         click(button_named(page.list, title))
         answer_path(window, tmp_path / name)
         settle(window)
+    assert "must be a file that ends in" in window.banner.text
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["rows.csv", "solid.stl"]
     assert np.array_equal(pd.read_csv(tmp_path / "rows.csv")[list("xyz")], POINTS[expected])
     assert trimesh.load(tmp_path / "solid.stl").volume == pytest.approx(32 * np.pi / 3, rel=0.02)
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.gui.driving import answer_path, button_named, click, dialog_of, load, settle
+from tests.gui.driving import answer_path, button_named, cells, click, dialog_of, load, settle
 from tests.shapes import result_of, ring
 from vic3d.pipeline.saved import save_model
 from vic3d.recipe import Recipe, Step
@@ -21,16 +21,6 @@ def page(window):
     click(page.measures.viewport(), page.measures.visualRect(page.measures.index_of(0)).center())
     settle(window)
     return page
-
-
-def cells(table):
-    model = table.model()
-    return {
-        model.headerData(column, table.horizontalHeader().orientation()): [
-            model.index(row, column).data() for row in range(model.rowCount())
-        ]
-        for column in range(model.columnCount())
-    }
 
 
 def test_a_ring_has_a_hole_and_is_most_like_the_other_ring(window, page):

@@ -1,21 +1,22 @@
+import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import rgb_to_hsv
 
 from tests.gui.driving import (
     answer_path,
     button_named,
+    cells,
     choose,
     click,
     command,
     drag,
     load,
-    pixels_like,
     screenshot,
     settle,
     type_into,
     wait_until,
 )
-from tests.gui.test_shapes import cells
 from tests.pipeline.test_windows import moving
 from vic3d import palette
 
@@ -27,8 +28,10 @@ def page(window):
 
 
 def colours_in(widget):
-    picture = screenshot(widget)
-    return [track for track in range(4) if pixels_like(picture, palette.colour(track), 18) > 60]
+    """By hue, which shading and distance leave as it is."""
+    hue, saturation, _ = rgb_to_hsv(screenshot(widget) / 255).T
+    wanted = [rgb_to_hsv(np.array(palette.rgb(palette.colour(track))) / 255)[0] for track in range(4)]
+    return [track for track, own in enumerate(wanted) if ((abs(hue - own) < 0.02) & (saturation > 0.25)).sum() > 100]
 
 
 def test_herds_keep_their_colours_on_fixed_axes(window, page, tmp_path):

@@ -79,7 +79,9 @@ def count_in(model: Model, source: Source, check: Callable[[], None]) -> Applied
         for result in chunks.map(model.apply):
             check()
             tallies.append(Tally.of(result))
-        return Applied(name, Tally.sum(tallies), notes=notes_on_reading(model, result.table))
+        # What bears on the model comes before the plain facts of reading.
+        notes = sorted(notes_on_reading(model, result.table), key=result.table.notes.__contains__)
+        return Applied(name, Tally.sum(tallies), notes=notes)
     except UserError as error:
         return Applied(name, error=str(error))
 

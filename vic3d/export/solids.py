@@ -1,6 +1,6 @@
 """Files of single solids: the rows that one selects, its mesh and measures, and the clusters' formulas."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -26,9 +26,13 @@ from vic3d.table import Table
 
 
 def table_format(path: Path) -> str:
+    return _format(path, TABLE_WRITERS)
+
+
+def _format(path: Path, forms: Collection[str]) -> str:
     form = path.suffix.lower().removeprefix(".")
-    if form not in TABLE_WRITERS:
-        raise UserError(f"{path} must be a file that ends in one of .{', .'.join(TABLE_WRITERS)}.")
+    if form not in forms:
+        raise UserError(f"{path.name} must be a file that ends in one of .{', .'.join(forms)}.")
     return form
 
 
@@ -81,7 +85,7 @@ def measures_of(solid: Solid) -> dict[str, str | float | int]:
 
 def write_mesh(solid: Solid, model: Model, path: Path) -> list[str]:
     """Write a solid in one of a model's axes, in the format of the path's suffix. Returns notes."""
-    mesh, form = solid.mesh, path.suffix.removeprefix(".")
+    mesh, form = solid.mesh, _format(path, MESH_WRITERS)
     assert solid.space
     at, step = Gates(model).step_in(solid.space)
     space = Space(at, "", step, [Part(repr(solid)[:200], palette.colour(0), mesh, 0)] if len(mesh.faces) else [])

@@ -117,6 +117,8 @@ def formula_of(result: Result, number: int) -> Formula:
 def _check_rows(step: Result, weights: np.ndarray, number: int) -> None:
     """Other rows would give a formula that is not the cluster's."""
     model = step.model
+    if step.table.sampled_from:
+        raise UserError("A formula needs all rows, and only a sample is held. vic3d shapes --data reads them all.")
     totals = weights[step.used].sum(), weights[step.solid_labels == number].sum()
     if not np.allclose(totals, (model.field_tree.field.counts.total, model.clusters[number].weight), rtol=1e-4, atol=0):
         raise UserError(f"A formula needs the very {model.rows:,} rows that the model was fitted on, and these differ.")

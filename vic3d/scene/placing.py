@@ -88,7 +88,8 @@ class Placer:
         from skimage.measure import approximate_polygon
 
         corners = self.tidy(self.from_scene(pointed_at(lens, approximate_polygon(pixels, _STRAY), np.zeros(3))))
-        return Lasso(corners, eye=self.tidy(self.from_scene(eye)) if self.box.dimensions == 3 else None)
+        seen_from = tuple(self.tidy(self.from_scene(eye))) if self.box.dimensions == 3 else None
+        return Lasso(tuple(map(tuple, corners)), eye=seen_from)
 
 
 def pointed_at(lens: Lens, pixels: np.ndarray, through: np.ndarray, along: np.ndarray | None = None) -> np.ndarray:

@@ -56,8 +56,10 @@ class Builder(Panel):
             grid.addWidget(made, *divmod(index, 4))
         grid.setSpacing(0)
         self.cluster_menu = QMenu(self)
-        self.parts = QListWidget(horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff, spacing=1)
-        self.parts.setFixedHeight(112)
+        self.parts = QListWidget()
+        self.parts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.parts.setSpacing(1)
+        self.parts.setFixedHeight(144)
         self.parts.currentRowChanged.connect(lambda index: querying.choose(*self._listed[index][:2]))
         self._remove = tool_button("delete", "Remove the chosen part", partial(self.attempt, querying.remove_term))
         self.joins = {
@@ -111,7 +113,8 @@ class Builder(Panel):
         self._hint.setVisible(querying.query is None)
         self._list_parts()
         self.values.refresh()
-        self.interval.refresh()
+        if not querying.dragging:
+            self.interval.refresh()
 
     def _list_parts(self) -> None:
         listed = [(index, *line) for index, term in enumerate(self._querying.terms) for line in self._lines(term)]

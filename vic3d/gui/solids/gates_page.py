@@ -56,14 +56,15 @@ class GatesPage(Page):
         self._gate: Model | None = None
         self.model = Choice({None: "This clustering"})
         self.model.activated.connect(self._refresh)
-        self._about, self.filtered = label("", "muted", True), QCheckBox("Keep the model's filter", checked=True)
+        self._about, self.filtered = label("", "muted", True), QCheckBox("Keep the model's filter")
+        self.filtered.setChecked(True)
         self.filtered.clicked.connect(self._refresh)
         self._save = button("Save this…", partial(save, main), "Save the solids, without the rows, as a model", "save")
         load = button("Open saved…", partial(ask_path, main, "Open model", self._load, "open", MODELS), "", "open")
         files = button("Add files…", partial(ask_path, main, "Add files", self._add, "several"), "", "add")
         folder = button("Add folder…", partial(ask_path, main, "Add a folder", self._add, "folder"), "", "add")
         self._remove = tool_button("delete", "Take the chosen files off the list, or else all", self._take_off)
-        self.labels = Choice({**{form: f"Counts, and labels as {form}" for form in TABLE_WRITERS}, None: "Counts only"})
+        self.labels = Choice({form: f"Counts, and labels as {form}" for form in TABLE_WRITERS} | {"": "Counts only"})
         self._export = button("Export…", self._write, "Write the table of counts and shares, and each file's labels")
         self._export.setProperty("role", "primary")
         about = "Columns are matched by name. Files are read as the model's own table was."

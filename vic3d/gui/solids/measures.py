@@ -56,9 +56,9 @@ class Measures(QWidget):
         if centre := [figure(measures[name]) for axis in axes if (name := f"centre_{axis}") in measures]:
             self.shown["Centre"] = ";  ".join(centre)
         lines = iter(self.shown.items())
-        for name, value in self._lines:
+        for left, right in self._lines:
             title, text = next(lines, ("", ""))
-            for made, content in ((name, title), (value, text)):
+            for made, content in ((left, title), (right, text)):
                 made.setText(content)
                 made.setVisible(bool(text))
                 made.setToolTip(tip(HINTS.get(title, ", ".join(axes))))

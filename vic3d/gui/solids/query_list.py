@@ -62,8 +62,10 @@ class QueryList(Panel):
 
     def refresh(self) -> None:
         querying, queries, query = self._querying, self._querying.queries, self._querying.query
-        cells = {"Query": [one.name for one in queries], "Rows": [self.counts.get(one.name) for one in queries]}
-        self.table.fill(cells, faint=[one.hidden for one in queries])
+        names = [one.name for one in queries]
+        self.table.fill(
+            {"Query": names, "Rows": [self.counts.get(name) for name in names]}, faint=[one.hidden for one in queries]
+        )
         self.table.stretch()
         self.table.setColumnWidth(1, 90)
         self.table.select([queries.index(query)] if query else [])

@@ -99,7 +99,7 @@ class ShapesPage(Page):
         if frame and not (self._entered and frame.settled):
             return
         if (frame and frame.result) is not self._source:
-            self._source, self._result = frame and frame.result, _alone(frame.result) if frame else None
+            self._source, self._result = (frame.result, _alone(frame.result)) if frame else (None, None)
             self._compare_with(self._saved)
             self._measured(self._result, {})
             if result := self._result:
@@ -118,6 +118,8 @@ class ShapesPage(Page):
         result, number = self._result, self._chosen
         self._found(asked, {})
         self.formula.clear()
+        if number is not None and self._measures.get("name"):
+            self.measures.scrollTo(self.measures.index_of(number))
         self._like.setText("Shaped alike")
         self._note.setText("Click a cluster to find those that are shaped like it.")
         if result and number is not None:
@@ -185,9 +187,9 @@ class ShapesPage(Page):
         self.main.view.overlay.update()
 
     def _go_to_alike(self) -> None:
-        for row_ in self.alike.selected[:1]:
-            if "model" not in self._alike or self._alike["model"][row_] == _OWN:
-                self.workspace.set_look(chosen=(self._alike["cluster"][row_],))
+        for index in self.alike.selected[:1]:
+            if "model" not in self._alike or self._alike["model"][index] == _OWN:
+                self.workspace.set_look(chosen=(self._alike["cluster"][index],))
 
     def _ask_models(self) -> None:
         def chosen(path: Path) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from vic3d import palette
 from vic3d.export.applied import Applied
@@ -28,11 +28,9 @@ class SharesView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.table, self.unit = DataTable(), Choice(["Shares in percent", "Counts of rows"])
-        self.problems, self._notes, self._empty = (
-            label("", "warning", True),
-            label("", "muted", True),
-            label(_EMPTY, "muted", True),
-        )
+        self.problems, self._empty = label("", "warning", True), label(_EMPTY, "muted", True)
+        self._notes = QPlainTextEdit(readOnly=True)
+        self._notes.setFixedHeight(64)
         self._shown: tuple[Model | None, Sequence[Applied], Sequence[str]] = None, (), ()
         self._bars = _Bars(self.table)
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -70,10 +68,11 @@ class SharesView(QWidget):
         self.table.setColumnWidth(0, min(self.table.columnWidth(0), 280))
         self.table.setColumnWidth(_BAR, _BAR_WIDTH)
         errors = [f"{name}: {one.error}" for name, one in zip(names, outcomes, strict=True) if one.error]
-        for made, lines in ((self.problems, errors), (self._notes, notes)):
-            more = [f"And {len(lines) - _MOST_SAID:,} more."] * (len(lines) > _MOST_SAID)
-            made.setText("\n".join([*lines[:_MOST_SAID], *more]))
-            made.setVisible(bool(lines))
+        more = [f"And {len(errors) - _MOST_SAID:,} more."] * (len(errors) > _MOST_SAID)
+        self.problems.setText("\n".join([*(error[:300] for error in errors[:_MOST_SAID]), *more]))
+        self.problems.setVisible(bool(errors))
+        self._notes.setPlainText("\n".join(notes))
+        self._notes.setVisible(bool(notes))
         self.table.setVisible(bool(outcomes))
         self._empty.setVisible(not outcomes)
 

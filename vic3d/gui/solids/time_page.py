@@ -27,6 +27,7 @@ from vic3d.readers.names import counted
 from vic3d.recipe import Timeline
 from vic3d.scene.box import Box
 from vic3d.scene.scene import Drawing
+from vic3d.scene.steering import screen_axes
 from vic3d.scene.timed import drawings_at
 from vic3d.workspace.frame import Frame
 
@@ -81,6 +82,7 @@ class TimePage(Page):
             lambda rows: self._go(self.tracks.events[rows[0]].window) if rows and self.tracks else None
         )
         self.right = holding(column(heading("Tracks"), self.table, 6, heading("Events"), self.events, margin=MARGIN))
+        main.view.turned.connect(self._turn_as_main)
         self.workspace.listen("frame", self._refresh)
         self.workspace.listen("look", self._show_window)
 
@@ -192,7 +194,7 @@ class TimePage(Page):
             chosen = [self._numbers[row] for row in self.table.selected]
             work = partial(drawings_at, tracks, number, self.workspace.look, self._box, chosen, self.view.detail)
             self._worker.submit("drawing", work, self._draw, self.workspace.complain)
-        cells = {
+        cells: dict[str, list] = {
             "Track": [f"track {track}" for track in self._numbers],
             "Rows": [sizes.get(track) for track in self._numbers],
             "Windows": [self._seen[track] for track in self._numbers],
@@ -205,6 +207,11 @@ class TimePage(Page):
         self.view.draw(rough, None) if rough and self._timer.isActive() else self.view.draw(drawing, rough)
         if before and before.box != drawing.box:
             self.view.fit()
+
+    def _turn_as_main(self) -> None:
+        """The View menu turns the main view, which this one stands in for."""
+        if self._entered:
+            self.view.fit(tuple(screen_axes(self.main.view.scene.camera)[2]))
 
     def _go(self, window: int) -> None:
         self._play(False)
