@@ -1,4 +1,4 @@
-// Round, shaded points that fade with depth. Noise is small and faint; a picked row is larger and ringed.
+// Round, shaded points that fade with depth. Noise is small, faint and behind; a picked row is ringed and in front.
 //
 // uniform float pointSize   in pixels
 // uniform vec3 background
@@ -19,6 +19,12 @@ picked = float(role == 3);
 tone = mix(paint.rgb / 255.0, background, 1.0 - (1.0 - haze) * vec4(0.62, 0.3, 1.0, 1.0)[role]);
 gl_PointSize = max(1.0, pointSize * vec4(0.7, 0.8, 1.0, 1.3)[role] * (1.1 - 0.5 * haze) + 3.0 * picked);
 
+//@ vertex PositionVC::Impl
+//VTK::PositionVC::Impl
+// In perspective, a haze of noise would hide the clusters in it, and a cluster a picked row: so each role has a depth.
+float shift = gl_Position.w == 1.0 ? 0.0 : vec4(0.99, 0.9, 0.0, -0.5)[role];
+gl_Position.z = mix(gl_Position.z, sign(shift) * gl_Position.w, abs(shift));
+
 //@ fragment Normal::Dec
 flat in vec3 tone;
 flat in float picked;
@@ -26,7 +32,7 @@ flat in float picked;
 //@ fragment Light::Impl
 vec2 spot = 2.0 * gl_PointCoord - 1.0;
 float reach = dot(spot, spot);
-if (reach > 1.0 && pointSize > 2.0) discard;
+if (reach > 1.0 && pointSize + 3.0 * picked > 2.0) discard;
 // Shading a point of a pixel or two would only make it flicker.
 float relief = smoothstep(2.0, 6.0, pointSize);
 vec3 shaded = tone * mix(1.0, 0.78 + 0.32 * sqrt(max(1.0 - reach, 0.0)), relief);

@@ -33,7 +33,7 @@ class Dendrogram:
             sizes.append(sizes[first] + sizes[second])
             points.append(points[first])
         lowest_opened = 2 * leaves - min(tips, leaves)
-        nodes, parents, waiting = [], [], [(2 * leaves - 2, 0)]
+        nodes, parents, waiting = list[int](), list[int](), [(2 * leaves - 2, 0)]
         while waiting:
             node, parent = waiting.pop()
             if node >= lowest_opened:

@@ -11,7 +11,6 @@ from vic3d.analysis.agreement import Agreement
 from vic3d.analysis.moments import Moments
 from vic3d.comparison.compared import Comparison
 from vic3d.comparison.outcome import Outcome
-from vic3d.pipeline import NOISE
 from vic3d.pipeline.summary import Summary, medians
 
 Row = dict[str, Any]
@@ -89,7 +88,7 @@ def class_name(value: str | float) -> str | int | float:
 
 
 def _scores(comparison: Comparison, outcome: Outcome) -> Row:
-    row: Row = {"clusters": outcome.fit.n_clusters, "noise": int(np.count_nonzero(outcome.fit.labels == NOISE))}
+    row: Row = {"clusters": outcome.fit.n_clusters, "noise": int(outcome.fit.sizes[0])}
     if truth := comparison.against_truth.get(outcome.name):
         row |= _likeness(truth) | {"mean_f1": np.mean(list(truth.f1.values()))}
     return row | {

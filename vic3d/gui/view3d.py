@@ -115,6 +115,10 @@ class View3D(QWidget):
         self.scene.viewpoint, self._fitted = other.scene.viewpoint, other._fitted
         self.moved()
 
+    def face(self, other: "View3D") -> None:
+        """Fit the view from the direction that another is seen from, whatever its size."""
+        self.fit(None if other._fitted else tuple(steering.screen_axes(other.scene.camera)[2]))
+
     def close(self) -> bool:
         """Let go of OpenGL. The window does this for every view in it."""
         self.scene.close()

@@ -1,6 +1,7 @@
 """What every method returns."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -104,10 +105,15 @@ class MethodResult:
     """The parameters that were left open, each with the value that it got."""
     notes: tuple[str, ...] = ()
 
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """How many rows the noise has, and then each cluster."""
+        return np.bincount(self.labels + 1, minlength=1)
+
     @property
     def n_clusters(self) -> int:
         """How many clusters have rows."""
-        return int(np.count_nonzero(np.bincount(self.labels + 1)[1:]))
+        return int(np.count_nonzero(self.sizes[1:]))
 
     def noting(self, *notes: str) -> Self:
         """A copy with more notes."""

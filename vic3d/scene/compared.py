@@ -72,10 +72,13 @@ class Panes:
             colours = [*colours, *[palette.NOISE] * (len(outcome.fit.centres) - len(colours))]
         layers = {key: layer.prepare(subject) for key, layer in LAYERS.items() if key not in ("points", "solids")}
         layers["points"] = self._points(outcome, colours, lit, shaded, step)
-        layers["solids"] = LAYERS["solids"].prepare(subject) if own else self._glass(outcome, colours, step)
-        look = replace(subject.look, opacity=subject.look.opacity * (0.3 if shaded else 1))
+        if own:
+            layers["solids"] = LAYERS["solids"].prepare(subject)
+        else:
+            # Coloured glass would tint the shades.
+            layers["solids"] = None if shaded else self._glass(outcome, colours, step)
         centres = centres_of(outcome, colours, subject.frame.result.model, subject.box, step)
-        return Pane(Drawing(look, subject.box, layers), centres)
+        return Pane(Drawing(subject.look, subject.box, layers), centres)
 
     def _points(
         self, outcome: Outcome, colours: list[str], lit: np.ndarray | None, shaded: bool, step: int | None
@@ -88,7 +91,7 @@ class Panes:
         else:
             labels = frame.result.step_labels[drawn] if outcome.entry.method == SOLIDS else outcome.labels[rows]
             ringed = np.zeros(len(rows), bool) if lit is None else lit[rows]
-        if shaded and step is None:
+        if shaded:
             colouring = shading_of(outcome, rows)
         elif look.colour_by and step is None:
             colouring = Colouring.of(frame, look.colour_by, drawn)

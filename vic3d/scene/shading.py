@@ -23,7 +23,7 @@ def shading_of(outcome: Outcome, rows: np.ndarray) -> Colouring:
     assert outcome.confidence is not None
     assert outcome.memberships is not None
     values = np.where(outcome.labels[rows] >= 0, outcome.confidence[rows], np.nan)
-    has_noise = bool((outcome.fit.labels < 0).any())
+    has_noise = bool(outcome.fit.sizes[0])
     # No row can be less sure than one that is shared evenly.
     low = 1 / (outcome.memberships.shape[1] + has_noise)
     return shaded("Confidence; noise is grey" if has_noise else "Confidence", values, low, 1, ("100%", f"{low:.0%}"))

@@ -17,8 +17,8 @@ class Spread:
     comparison: Comparison
     """With any cut that is being dragged, and with its colours worked out."""
     panes: dict[str, Pane]
-    disputed: np.ndarray | None
-    """For every row, among the panes' methods if there are several."""
+    disputed: dict[str, np.ndarray]
+    """Whether each pane disagrees with the first on each row; for the first, whether any does. Empty for one pane."""
 
     @classmethod
     def of(
@@ -34,22 +34,26 @@ class Spread:
         """`detail` is what the panes have between them while something moves. `taken` is as for `Panes`."""
         comparison = showing.with_cut(comparison)
         names = [name for name in comparison.colours if name in showing.names]
-        judged = [comparison[name].fit for name in names], comparison.result.table, showing.count_noise
-        disputed = memo.get("disputed", judged, lambda: comparison.disputed(names, showing.count_noise))
-        lit = disputed if showing.disputes and not showing.step and showing.placed is None else None
-        if len(look.picked):
-            lit = np.zeros(len(disputed), bool)
-            lit[look.picked] = True
+        judged = [comparison[name].fit for name in names], showing.count_noise
+        disputed = memo.get("disputed", judged, lambda: _disputed(comparison, names, showing.count_noise))
+        picked = np.zeros(len(comparison.result.used) if len(look.picked) else 0, bool)
+        picked[look.picked] = True
 
         def pane(name: str, detail: float | None) -> Pane:
-            panes = Panes(comparison, frame, look, taken=taken, detail=detail, memo=memo)
-            shaded = name in showing.shaded and shading_name(comparison[name]) is not None
-            ringed = None if shaded and lit is disputed else lit
-            return panes.pane(name, ringed, shaded, showing.step_of(comparison[name]))
+            step = showing.step_of(comparison[name])
+            shaded = name in showing.shaded and step is None and shading_name(comparison[name]) is not None
+            quiet = shaded or showing.step or showing.placed is not None or not showing.disputes
+            lit = picked if len(picked) else None if quiet else disputed.get(name)
+            return Panes(comparison, frame, look, taken=taken, detail=detail, memo=memo).pane(name, lit, shaded, step)
 
         share, moving = detail / max(len(names), 1), not frame.settled or showing.cut
         panes = {name: pane(name, share if moving else None) for name in names}
         for name, made in panes.items():
             if not moving and made.drawing.load > share:
                 panes[name] = replace(made, rough=pane(name, share).drawing)
-        return cls(comparison, panes, disputed if len(names) > 1 else None)
+        return cls(comparison, panes, disputed)
+
+
+def _disputed(comparison: Comparison, names: list[str], count_noise: bool) -> dict[str, np.ndarray]:
+    others = {name: comparison.disputed([names[0], name], count_noise) for name in names[1:]}
+    return {names[0]: np.any(list(others.values()), axis=0), **others} if others else {}

@@ -153,7 +153,7 @@ class Comparing:
     def _report(self, stage: str) -> None:
         """On the methods' thread, before each call to the child."""
         job = self._working_on
-        if job is None or job is not self._job:
+        if job is None or job is not self._job or job.so_far is None:
             raise SupersededError
         if job.stopped:
             raise UserError("It was stopped.")

@@ -75,7 +75,7 @@ class AgreementTab(Part):
         self.first, self.second = Choice(hint="Down the side of the table"), Choice(hint="Along its top")
         self.scores, self.table = (
             label(role="muted", wrap=True),
-            QTableWidget(showGrid=False, cornerButtonEnabled=False),
+            QTableWidget(),
         )
         self._pair: list[str | None] = ["", ""]
         self._asked: tuple = ()
@@ -83,6 +83,8 @@ class AgreementTab(Part):
         self._picked: np.ndarray | None = None
         for index, choice in enumerate((self.first, self.second)):
             choice.activated.connect(partial(self._choose, index, choice))
+        self.table.setShowGrid(False)
+        self.table.setCornerButtonEnabled(False)
         self.table.setItemDelegate(_Shading(self.table))
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.verticalHeader().setDefaultSectionSize(24)
@@ -102,7 +104,7 @@ class AgreementTab(Part):
         firsts: dict[str | None, str] = (
             {} if comparison.truth is None else {None: f"Truth: {comparison.settings.truth}"}
         )
-        firsts |= names
+        firsts.update(names.items())
         first = self._pair[0] if self._pair[0] in firsts else next(iter(firsts))
         wishes = self._pair[1], *(name for name in (self.desk.showing.current, *names) if name != first), first
         second = next(name for name in wishes if name in names)

@@ -3,7 +3,7 @@
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QHideEvent, QMouseEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QMouseEvent
 from PySide6.QtWidgets import QWidget
 
 from vic3d.comparison.catalogue import Method
@@ -126,9 +126,6 @@ class CountTab(MethodTab):
                 view.setVisible(index < len(curves))
             for view, (criterion, curve) in zip(self.views, curves.items(), strict=False):
                 view.fill(criterion, curve, now)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.desk.comparing.want_curves(None)

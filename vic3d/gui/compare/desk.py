@@ -19,6 +19,7 @@ from vic3d.scene.spread import Spread
 from vic3d.workspace import entries
 from vic3d.workspace.engine import DRAFT_ROWS
 from vic3d.workspace.showing import Showing
+from vic3d.workspace.workspace import Topic
 
 
 class Desk(QObject):
@@ -124,7 +125,7 @@ class Desk(QObject):
 class Part(Panel):
     """A panel that follows the desk."""
 
-    follows = ()
+    follows: tuple[Topic, ...] = ()
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk.main)

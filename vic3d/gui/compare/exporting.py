@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
+from typing import Any
 
 from vic3d.comparison.catalogue import title_of
 from vic3d.comparison.compared import Comparison
@@ -59,7 +60,7 @@ class ComparisonDialog(ExportDialog):
                     self.report(comparing.stage or "Running the methods")
             if isinstance(found, Exception):
                 raise found
-            more = {"chunks": self._chunks, "recipe_file": self.main.saved_at, "report": self.report}
+            more: dict[str, Any] = {"chunks": self._chunks, "recipe_file": self.main.saved_at, "report": self.report}
             return export_comparison(found, self._recipe, folder, options, **more)
 
         comparing.exact(arrived.put, arrived.put)

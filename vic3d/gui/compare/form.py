@@ -66,7 +66,7 @@ class ParameterForm(Form):
                 field.offer(_options(parameter) | ({_GIVEN: "As given"} if isinstance(value, list) else {}))
                 field.value = _GIVEN if isinstance(value, list) else value
             elif isinstance(field, NumberEdit):
-                field.set_value(value)
+                field.set_value(value if isinstance(value, int | float) else None)
                 field.setPlaceholderText(f"{number_text(used[name])} (proposed)" if name in used else "Automatic")
             elif isinstance(field, QToolButton):
                 field.setText(f"Clear the {counted(len(value or ()), 'centre')}")
@@ -97,7 +97,6 @@ class ParameterForm(Form):
 
 
 def _options(parameter: Parameter) -> dict[str | None, str]:
-    if parameter is _ON:
-        return {None: "As the others", **SPACES}
-    left_open: dict[str | None, str] = {None: "Automatic"} if parameter.default is None else {}
-    return left_open | {word: worded(word) for word in parameter.choices}
+    words = [None] * (parameter.default is None) + [*parameter.choices]
+    left_open = "As the others" if parameter is _ON else "Automatic"
+    return {word: SPACES.get(word, worded(word)) if word else left_open for word in words}

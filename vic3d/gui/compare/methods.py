@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtWidgets import QHeaderView, QMenu, QToolButton, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QMenu, QToolButton, QTreeWidget, QTreeWidgetItem
 
 from vic3d.comparison.catalogue import METHODS, title_of
 from vic3d.comparison.comparer import running
@@ -32,7 +32,9 @@ _ABOUT_SOLIDS = "This is vic3d's own result, as the Clustering tab sets it up."
 class MethodsPanel(Part):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.list = QTreeWidget(columnCount=2, headerHidden=True, rootIsDecorated=False)
+        self.list = QTreeWidget(columnCount=2)
+        self.list.setHeaderHidden(True)
+        self.list.setRootIsDecorated(False)
         self.list.header().setStretchLastSection(False)
         self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
@@ -46,17 +48,18 @@ class MethodsPanel(Part):
 
         self.title, self.failure, self.notes = Line("heading"), label("", "warning", True), label("", "muted", True)
         self.remove = tool_button("delete", "Take this method out of the comparison", self._remove)
-        self.export = tool_button("export", _ABOUT_EXPORT, self._export, "Export this")
-        self.export.setCheckable(True)
+        self.export = QCheckBox("Export this result")
+        self.export.setToolTip(tip(_ABOUT_EXPORT))
+        self.export.clicked.connect(self._export)
         self.form: ParameterForm | None = None
         self._form_of: tuple[str, str] | None = None
-        self._place, titled = column(), row(self.title, self.export, self.remove, spacing=2)
+        self._place, titled = column(), row(self.title, self.remove)
         titled.setStretch(0, 1)
         self._content = holding(
             column(
                 heading("Methods", self.stop, self.retry, self.add), self.list, 4,
                 heading("For all"), self._common(), 6,
-                titled, self.failure, self._place, self.notes, None,
+                titled, self.export, self.failure, self._place, self.notes, None,
             )
         )  # fmt: skip
         self.set_scrolling(column(self._content))
@@ -128,7 +131,7 @@ class MethodsPanel(Part):
 
     def _fill_common(self, settings: ComparisonSettings) -> None:
         table = self.workspace.table
-        self.truth.offer({None: "None", **{name: name for name in (table.columns if table else ())}})
+        self.truth.offer({name: "None" if name is None else name for name in (None, *(table.columns if table else ()))})
         self.on.value, self.truth.value = settings.on, settings.truth
         self.clusters.set_value(settings.clusters)
         self.threshold.set_value(None if settings.threshold == "auto" else settings.threshold)
@@ -140,7 +143,7 @@ class MethodsPanel(Part):
                 self.form.hide()
                 self.form.deleteLater()
             self._form_of = entry.name, entry.method
-            self.form = None if entry.method == SOLIDS else ParameterForm(self.desk, entry)
+            self.form = ParameterForm(self.desk, entry) if entry.method in METHODS else None
             if self.form:
                 self._place.addWidget(self.form)
         if self.form:
@@ -151,11 +154,11 @@ class MethodsPanel(Part):
         self.remove.setEnabled(len(settings.entries) > 1)
         for widget, text in (
             (self.failure, self.desk.failure(entry.name)),
-            (self.notes, " ".join(notes) if self.form else _ABOUT_SOLIDS),
+            (self.notes, _ABOUT_SOLIDS if entry.method == SOLIDS else " ".join(notes)),
         ):
             widget.setText(text)
             widget.setVisible(bool(text))
-        self.export.setText("Exported" if settings.exported == entry.name else "Export this")
+        self.export.setEnabled(not settings.exported == entry.name == SOLIDS)
         self.export.setChecked(settings.exported == entry.name)
 
     def _selected(self, item: QTreeWidgetItem | None) -> None:

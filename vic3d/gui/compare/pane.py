@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -60,6 +60,9 @@ class _View(View3D):
         self.scene.point_scale = float(np.clip(min(self.extent) / _USUAL_HEIGHT, 0.6, 1))
         self.scene.labelled = self.width() >= _ROOM_FOR_LABELS[0] and self.height() >= _ROOM_FOR_LABELS[1]
         super().resizeEvent(event)
+        # A pane changes shape far more than the main view does, and would cut the picture off.
+        with QSignalBlocker(self):
+            self.refit()
 
 
 class PaneView(QWidget):

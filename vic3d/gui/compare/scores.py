@@ -36,7 +36,7 @@ class ScoresTab(Part):
     def _fill(self, comparison: Comparison, columns: dict[str, list[Any]]) -> None:
         self._names, self.columns = [entry.name for entry in comparison.settings.entries], columns
         self.table.fill(columns, faint=[name not in comparison.outcomes for name in self._names])
-        self.table.stretch()
+        self.table.resizeColumnsToContents()
         self._select()
 
     def _select(self) -> None:
@@ -56,4 +56,7 @@ def _columns(comparison: Comparison) -> dict[str, list[Any]]:
             columns[_LIKE_SOLIDS] = [likeness.get(entry.name) for entry in entries]
         if name in scores:
             columns[title] = list(scores[name])
-    return columns
+    return {
+        title: [round(cell, 3) if isinstance(cell, float) else cell for cell in cells]
+        for title, cells in columns.items()
+    }

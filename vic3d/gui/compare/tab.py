@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from vic3d.comparison.catalogue import METHODS, Method, title_of
@@ -27,9 +28,7 @@ class MethodTab(Part):
         super().__init__(desk)
         self.name, self.choice, self.offer = "", Choice(hint="The method that this is about"), Offer()
         self._waiting, self._pages, self._bodies = Offer(), QStackedWidget(), QStackedWidget()
-        self.choice.activated.connect(
-            lambda: desk.show(desk.showing.with_pane(self.choice.value), current=self.choice.value)
-        )
+        self.choice.activated.connect(lambda: self._attend(self.choice.value))
 
     def suits(self, method: Method) -> bool:
         raise NotImplementedError
@@ -49,6 +48,14 @@ class MethodTab(Part):
     def wait(self, text: str, failed: bool = False) -> None:
         self._waiting.say(text, "Run again", self.desk.comparing.retry if failed else None)
         self._bodies.setCurrentIndex(1)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+        if self.name and not event.spontaneous():
+            self._attend(self.name)
+
+    def _attend(self, name: str) -> None:
+        self.desk.show(self.desk.showing.with_pane(name), current=name)
 
     def refresh(self) -> None:
         desk, listed = self.desk, self.desk.settings.entries if self.desk.settings else ()

@@ -101,7 +101,7 @@ class TreeChart(Chart):
         colours, y = theme.current(), self.place_of(0, min(self.distance, self._highest))[1]
         text = f"{counted(tree.clusters_at(self.distance), 'cluster')} at {number_text(self.distance)}"
         width = painter.fontMetrics().horizontalAdvance(text) + 16
-        handle = QRectF(self.width() - _EDGE - width, min(max(y - 9, 0), self.height() - 18), width, 18)
+        handle = QRectF(_LEFT, min(max(y - 9, 0), self.height() - 18), width, 18)
         painter.setPen(QPen(QColor(colours.accent), 2))
         painter.setBrush(QColor(colours.accent))
         painter.drawLine(QLineF(_LEFT, y, self.width() - _EDGE, y))

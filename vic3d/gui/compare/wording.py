@@ -46,6 +46,6 @@ def worded(name: str) -> str:
 
 
 def found_by(outcome: Outcome) -> str:
-    noise = float((outcome.fit.labels < 0).mean())
+    noise = outcome.fit.sizes[0] / len(outcome.fit.labels)
     share = "" if not noise else ", under 1% noise" if noise < 0.01 else f", {noise:.0%} noise"
     return counted(outcome.fit.n_clusters, "cluster") + share
