@@ -16,6 +16,7 @@ from tests.storage.stored.make import FOLDER
 from vic3d import SolidClustering, UserError
 from vic3d.pipeline import opening
 from vic3d.pipeline.chunks import Held
+from vic3d.pipeline.distributed import connect
 from vic3d.pipeline.overview import sample_of
 from vic3d.readers import estimate_size
 from vic3d.readers.limits import Size
@@ -112,6 +113,19 @@ def test_what_goes_wrong_on_a_cluster_gets_one_message(folder, tmp_path, cluster
     ]:
         run = command("cluster", table, "--out", tmp_path / "out", *options)
         assert (run.code, cause in run.err, (tmp_path / "out").exists()) == (2, True, False)
+
+
+def test_a_scheduler_that_goes_away_is_named_as_the_cause(folder):
+    small = LocalCluster(
+        n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    )
+    with small, connect(small.scheduler_address):
+        runner = opening.Access(distributed=True).runner(Source(location=str(folder / "parts")))
+        chunks = iter(runner.chunks)
+        next(chunks)
+        small.close()
+        with pytest.raises(UserError, match="scheduler has gone"):
+            list(chunks)
 
 
 def test_other_methods_label_every_row_of_a_streamed_table(folder, tmp_path):

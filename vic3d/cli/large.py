@@ -1,5 +1,6 @@
 """The options for tables larger than memory, or than one machine."""
 
+import logging
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
@@ -33,6 +34,9 @@ class LargeOptions:
                 raise UserError("--scheduler works on chunks, so it cannot go with --no-stream.")
             from vic3d.pipeline.distributed import connect
 
+            # What goes wrong is said in one message, and Dask's log would add tracebacks to it.
+            for name in "distributed", "distributed.client":
+                logging.getLogger(name).setLevel(logging.CRITICAL + 1)
             progress("Connecting to the scheduler")
             if not progress.closing(connect(self.scheduler)).nthreads():
                 progress.note("The scheduler has no workers yet. The work starts when one joins.")

@@ -54,7 +54,7 @@ def projection(typed: str | None) -> object:
 
 def transforms(typed: Iterable[str]) -> dict[str, Transform]:
     """Each column's transform, from options such as `asinh:150=CD4,CD8`."""
-    found = {}
+    found: dict[str, Transform] = {}
     for one in typed:
         how, _, listed = one.partition("=")
         kind, _, cofactor = how.strip().partition(":")

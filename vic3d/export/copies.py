@@ -79,7 +79,7 @@ def _write_h5ad(results: Iterator[Result], original: Path, path: Path) -> None:
         records = isinstance(cells, h5py.Dataset)
         _check_unchanged(_cell_count(cells), len(table), original)
         names = free_names(table.column_names, cells.dtype.names if records else list(cells))
-        added = {}
+        added: dict[str, tuple[np.ndarray, list[str] | None]] = {}
         for name, column in zip(names, table.columns, strict=True):
             added[name] = (to_floats(column), None) if pa.types.is_floating(column.type) else _categorical(column)
         (_add_to_records if records else _add_to_frame)(file, added)

@@ -19,6 +19,7 @@ from vic3d.readers.names import listed
 from vic3d.table import Table
 
 SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS = 1_048_576, 16_384, 32_767
+_ROWS_TRIED = 10_000
 _PLAIN_NUMBER = r"^\s*[-+]?[\d.,' ]+([eE][-+]?\d+)?\s*$"
 _DIGITS_AT_RISK = re.compile(r"\s*[-+]?(0\d.*|\d{16,}\s*)")
 """A spreadsheet drops leading zeros, and keeps fifteen digits of a number."""
@@ -39,7 +40,10 @@ def write_parquet(chunks: Iterable[Table], path: Path) -> list[str]:
         columns = [(chunk.values if name in parsed else chunk.cells)[name] for name in chunk.columns]
         return pa.Table.from_arrays(columns, chunk.columns)
 
-    with parquet.ParquetWriter(path, typed(first).schema) as writer:
+    # Trying a dictionary on measurements, which seldom repeat, takes most of the time and saves nothing.
+    start = typed(first).slice(0, _ROWS_TRIED)
+    repeating = [name for name in start.column_names if not _is_varied(start[name])]
+    with parquet.ParquetWriter(path, start.schema, use_dictionary=repeating) as writer:
         for chunk in chain([first], rest):
             writer.write_table(typed(chunk))
     return [f"In {path.name}, text among the numbers of {listed(lossy)} is null; a CSV file keeps it."] if lossy else []
@@ -80,6 +84,10 @@ def _holds_plain_numbers(table: Table, column: str) -> bool:
     if table.kind(column) != "number" or table.cells[column].type != pa.string() or _has_strays(table, column):
         return False
     return pc.all(pc.match_substring_regex(present(table.cells[column][:1000]), _PLAIN_NUMBER)).as_py() is not False
+
+
+def _is_varied(column: pa.ChunkedArray) -> bool:
+    return pa.types.is_floating(column.type) and len(column.cast(pa.float64()).unique()) > 0.9 * len(column)
 
 
 def _has_strays(table: Table, column: str) -> bool:

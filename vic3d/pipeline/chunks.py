@@ -1,7 +1,7 @@
 """A table's rows in pieces. Every pass over them is a `map`, so that one engine serves any size of table."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Protocol, TypeVar, runtime_checkable
 
@@ -54,7 +54,7 @@ def ahead(chunks: Iterable[T]) -> Iterator[T]:
     """The same chunks, each made on another thread while the one before it is in use."""
     wrapped = ([chunk] for chunk in chunks)
     with ThreadPoolExecutor(1, thread_name_prefix="vic3d-ahead") as pool:
-        coming = pool.submit(next, wrapped, [])
+        coming: Future[list[T]] = pool.submit(next, wrapped, [])
         while made := coming.result():
             coming = pool.submit(next, wrapped, [])
             yield made.pop()

@@ -20,6 +20,7 @@ from vic3d.table import Table
 try:
     import dask
     from distributed import Client, KilledWorker, get_client
+    from distributed.comm import CommClosedError
 except ImportError:
     raise UserError('This needs Dask. In vic3d\'s folder, run: pip install ".[dask]"') from None
 
@@ -72,7 +73,9 @@ class Distributed(Chunks[T]):
             raise UserError("A chunk has ended several Dask workers in turn. They may need more memory.") from None
         except ModuleNotFoundError as error:
             raise UserError(f"The Dask workers need vic3d installed as it is here: {error}.") from None
-        except (CancelledError, ConnectionError):
+        except Exception as error:
+            if client.status == "running" and not isinstance(error, CancelledError | CommClosedError):
+                raise
             raise UserError("The Dask scheduler has gone, or has cancelled the work.") from None
 
 
