@@ -67,6 +67,8 @@ def test_typed_thresholds_and_back_to_automatic(window, panel):
         assert window.workspace.step.cut.enclose == 0.5
     type_into(panel.threshold.density, "2,5")
     assert window.workspace.step.cut.threshold == 2.5
+    press(window, "Ctrl+Z")
+    assert window.workspace.step.cut.enclose == 0.5
     click(panel.threshold.automatic)
     settle(window)
     assert sizes(window) == before
@@ -116,6 +118,10 @@ def test_the_tree_moves_one_threshold_or_all(window, panel):
     settle(window)
     assert window.workspace.frame.clusters.cut.thresholds == pytest.approx(10, rel=0.05)
     assert not window.workspace.step.edits
+    height = window.view.height()
+    click(window.tabs["bottom"].buttons["Tree"])
+    settle(window)
+    assert window.view.height() > height + 150
 
 
 def test_a_click_on_the_map_gives_the_count_that_it_shows(window, panel):

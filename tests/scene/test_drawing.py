@@ -47,7 +47,7 @@ def test_ticks_are_round_and_show_the_digits_that_differ():
     assert list(ticks(5846921.5, 5846926.5, 3).values()) == ["5,846,922", "5,846,924", "5,846,926"]
 
 
-@pytest.mark.parametrize(("seconds_a_load", "fitting"), [(0.002, 20), (0.02, 2), (0.1, 0.4)])
+@pytest.mark.parametrize(("seconds_a_load", "fitting"), [(0.0015, 20), (0.015, 2), (0.075, 0.4)])
 def test_the_pace_finds_what_a_machine_draws_in_time_and_shrugs_off_one_slow_picture(seconds_a_load, fitting):
     pace = Pace()
     for _ in range(30):

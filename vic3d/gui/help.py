@@ -32,7 +32,7 @@ def show_keys(main: Window) -> None:
         if action.shortcuts()
     }
     entries, half = [*_GESTURES.items(), *keys.items()], (len(_GESTURES) + len(keys) + 1) // 2
-    forms = QFormLayout(horizontalSpacing=14), QFormLayout(horizontalSpacing=14)
+    forms = [QFormLayout(horizontalSpacing=14, verticalSpacing=6) for _ in range(2)]
     for index, (gesture, effect) in enumerate(entries):
         forms[index // half].addRow(label(gesture, "muted"), label(effect))
     _show(main, "Mouse and keys", row(*forms, spacing=36))

@@ -50,6 +50,10 @@ class Mixer(QObject, Tool):
         return self._ticks.isActive()
 
     @property
+    def turning(self) -> bool:
+        return self.touring or self._pulled_from is not None
+
+    @property
     def names(self) -> list[str]:
         return [one.name for one in self.mixture.pool.inputs] if self.mixture else []
 

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.resources import files
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from vic3d.workspace.workspace import Workspace
 
 _SAMPLE = "shapes.csv"
+_GRACE_SECONDS = 1
 _SWITCH_SECONDS = 0.001
 """How long a worker may keep the interpreter from the event loop, which asks for it many times in one event."""
 
@@ -26,6 +28,10 @@ _SWITCH_SECONDS = 0.001
 def launch(location: str | None = None) -> int:
     """Open a table, a recipe or else a sample, and give the exit code once the window has closed."""
     workspace = _run(location or _sample(), None, asking=True)
+    # Work that has been told to stop gets a moment to remove its unfinished files.
+    deadline = time.monotonic() + _GRACE_SECONDS
+    while not workspace.resting and time.monotonic() < deadline:
+        time.sleep(0.02)
     if not workspace.resting:
         # Compiled code cannot be stopped, and would crash if the interpreter were taken down round it.
         sys.stdout.flush()
@@ -92,6 +98,9 @@ def _run(subject: "Recipe | str", table: "Table | None", asking: bool) -> "Works
         main.show()
         with responsive(), _interruptible(main.close_without_asking), _reporting(workspace.complain):
             loop.exec()
+    # A script goes on without an event loop, and the window would stay on the screen until one ran.
+    main.hide()
+    loop.processEvents()
     main.deleteLater()
     return workspace
 

@@ -5,7 +5,8 @@ from functools import cache
 from pathlib import Path
 from string import Template
 
-from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QColor, QIcon, QPainter, QPalette
 from PySide6.QtWidgets import QApplication
 
 from vic3d.scene.themes import THEMES, Theme
@@ -71,7 +72,16 @@ def blend(one: str, other: str, share: float) -> QColor:
 @cache
 def icon(name: str) -> QIcon:
     """A file in icons/. They are all of one grey, which reads in both themes."""
-    return QIcon(str(_HERE / "icons" / f"{name}.svg"))
+    drawn, made = QIcon(str(_HERE / "icons" / f"{name}.svg")), QIcon()
+    for size in (16, 24, 32, 64):
+        made.addPixmap(drawn.pixmap(QSize(size, size), 1))
+        # Qt's own disabled form is lighter, which on a dark theme stands out more.
+        faint = drawn.pixmap(QSize(size, size), 1)
+        with QPainter(faint) as painter:
+            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
+            painter.fillRect(faint.rect(), QColor(0, 0, 0, 110))
+        made.addPixmap(faint, QIcon.Mode.Disabled)
+    return made
 
 
 def _application() -> QApplication:

@@ -10,6 +10,7 @@ from vic3d.gui import theme
 from vic3d.gui.canvas import Canvas
 from vic3d.gui.lettering import paint_marks
 from vic3d.scene import steering
+from vic3d.scene.lettering import Text
 from vic3d.scene.scene import Drawing, Scene
 from vic3d.scene.themes import fractions
 
@@ -86,6 +87,11 @@ class View3D(QWidget):
             self.fit()
         elif drawing and before and self._fitted and before.box.half != drawing.box.half:
             self.scene.fit(self.extent)
+
+    def say_if_empty(self, text: str) -> None:
+        self.overlay.text = text
+        if self.drawing is None:
+            self.overlay.update()
 
     def set_rough(self, rough: Drawing) -> None:
         self._canvas.rough = rough
@@ -191,12 +197,14 @@ class View3D(QWidget):
 class _Overlay(QWidget):
     def __init__(self, view: View3D) -> None:
         super().__init__(view)
-        self._view = view
+        self._view, self.text = view, ""
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self._view.drawing is None:
+                paint_marks(painter, [Text(self.width() / 2, self.height() / 2, self.text, theme.current().muted, 14)])
             paint_marks(painter, self._view.scene.lettering(self._view.extent))
             for tool in reversed(self._view.tools):
                 painter.save()

@@ -29,7 +29,7 @@ from vic3d.recipe import Recipe
 from vic3d.table import Table
 from vic3d.workspace.workspace import Workspace
 
-_SIZE, _SIDE, _DRAWER = QSize(1366, 768), 300, 250
+_SIZE, _LEFT, _RIGHT, _DRAWER = QSize(1366, 768), 300, 316, 250
 
 
 class Window(QMainWindow):
@@ -54,6 +54,8 @@ class Window(QMainWindow):
         self.page(parts.PAGES[0].title)
         workspace.listen("recipe", self._retitle)
         workspace.listen("recipe", self.banner.drop_problem)
+        workspace.listen("stage", lambda stage: self.view.say_if_empty(f"{stage}…"))
+        workspace.listen("problem", lambda _: self.view.say_if_empty("Open a table, or drop one here."))
         workspace.listen("look", self._dress)
         workspace.listen("problem", self._complain)
         self._retitle()
@@ -171,7 +173,7 @@ class Window(QMainWindow):
         across = _splitter(Qt.Orientation.Horizontal, {self.tabs["left"]: 0, centre: 1, self._rights: 0})
         self.setCentralWidget(across)
         self.resize(_SIZE.boundedTo(QGuiApplication.primaryScreen().availableSize()))
-        across.setSizes([_SIDE, self.width() - 2 * _SIDE, _SIDE])
+        across.setSizes([_LEFT, self.width() - _LEFT - _RIGHT, _RIGHT])
         self._right.setSizes([280, 400])
         self.tabs["bottom"].changed.connect(self._fold)
         self._fold()
@@ -194,6 +196,8 @@ class Window(QMainWindow):
         drawer.setMaximumHeight(10_000 if drawer.current else drawer.bar.sizeHint().height())
         if drawer.current and was_folded:
             self._middle.setSizes([self._middle.height() - _DRAWER, _DRAWER])
+        elif not drawer.current:
+            self._middle.setSizes([self._middle.height(), 0])
 
     def _start_services(self) -> None:
         for target in parts.SERVICES:

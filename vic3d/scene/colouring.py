@@ -80,7 +80,8 @@ def _by_number(frame: Frame, column: str, rows: np.ndarray) -> Colouring:
     few = values[frame.order[:20_000]]
     low, high = np.percentile(few[np.isfinite(few)], [1, 99]) if np.isfinite(few).any() else (0.0, 0.0)
     dated = table.kind(column) == "date"
-    ends = [str(np.datetime64(int(end), "s"))[:10] if dated else f"{end:,.6g}" for end in (high, low)]
+    places = 2 - int(np.floor(np.log10(high - low or abs(high) or 1)))
+    ends = [str(np.datetime64(int(end), "s"))[:10] if dated else f"{round(end, places):,.12g}" for end in (high, low)]
     return shaded(one.title, values[rows], low, high, ends)
 
 

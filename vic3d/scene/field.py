@@ -121,6 +121,6 @@ def _slice(subject: Subject, across: int, side: int) -> Sampled:
     pixels = ramp(_shares(reading.density, clusters.solids.field_tree), "inferno")[:, :3].reshape(-1, side, 3)
     solids = clusters.cut.solids_of(reading.density, reading.basin).reshape(-1, side)
     pixels[(solids != np.roll(solids, 1, 0)) | (solids != np.roll(solids, 1, 1))] = 235
-    depth = -2 if flat else 2 * subject.look.slice_at - 1
+    depth = -0.9 if flat else 2 * subject.look.slice_at - 1
     corners = np.insert(2 * _CORNERS - 1, across, depth, axis=1) * np.array(box.half, np.float32)
     return Sampled(pixels.reshape(-1, 3), (side, len(pixels), 1), corners)

@@ -87,6 +87,12 @@ def legend_marks(legend: Legend, theme: Theme) -> Iterator[Text | Patch]:
         yield Text(x + 18, y, f"and {legend.more:,} more", theme.muted, centred=False)
 
 
+def clear_of(legend: list[Text | Patch], labels: list[Text]) -> list[Text]:
+    """The labels that would not run into a legend."""
+    lines = [(mark.x + _LETTER * (len(mark.text) + 1), mark.y) for mark in legend if isinstance(mark, Text)]
+    return [label for label in labels if not any(label.x < x and abs(label.y - y) < 0.7 * _LINE for x, y in lines)]
+
+
 def shortened(text: str, letters: int = 28) -> str:
     text = " ".join(text.split())
     return text if len(text) <= letters else text[: letters - 1] + "…"

@@ -16,7 +16,7 @@ from vic3d.scene.box import Box
 from vic3d.scene.field import SliceLayer, VolumeLayer
 from vic3d.scene.layer import Bulky, Layer, Subject
 from vic3d.scene.lens import Lens
-from vic3d.scene.lettering import Patch, Text, axis_labels, legend_marks
+from vic3d.scene.lettering import Patch, Text, axis_labels, clear_of, legend_marks
 from vic3d.scene.points import Points, PointsLayer
 from vic3d.scene.solids import SolidsLayer
 from vic3d.scene.themes import THEMES, fractions
@@ -167,11 +167,11 @@ class Scene:
             return []
         drawing, marks = self.drawing, list[Text | Patch]()
         theme = THEMES[drawing.look.theme]
-        if drawing.look.axes and self.labelled:
-            labels = axis_labels(drawing.box, near_corner(self.renderer), lambda at: self.project(at, size), theme)
-            marks += [label for label in labels if 0 < label.x < size[0] and 0 < label.y < size[1]]
         if drawing.look.legend:
             marks += legend_marks(drawing.points.legend, theme)
+        if drawing.look.axes and self.labelled:
+            labels = axis_labels(drawing.box, near_corner(self.renderer), lambda at: self.project(at, size), theme)
+            marks += [label for label in clear_of(marks, labels) if 0 < label.x < size[0] and 0 < label.y < size[1]]
         return marks
 
     @property

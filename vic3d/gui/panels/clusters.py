@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QToolButton
 from vic3d.gui.cluster_commands import edit
 from vic3d.gui.panel import MARGIN, Panel
 from vic3d.gui.widgets.basic import Line, column, heading
-from vic3d.gui.widgets.table import Cells, DataTable
+from vic3d.gui.widgets.table import Cells, DataTable, cell_text
 from vic3d.workspace.edits import styled
 from vic3d.workspace.frame import Frame
 from vic3d.workspace.measures import Measures
@@ -46,8 +46,7 @@ class ClustersPanel(Panel):
         self.setLayout(layout)
         self._list(None, None)
         self.table.stretch()
-        for index, width in enumerate((58, 58, 68), 1):
-            self.table.horizontalHeader().resizeSection(index, width)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
 
     def refresh(self) -> None:
         frame = self.workspace.frame
@@ -79,6 +78,8 @@ class ClustersPanel(Panel):
             "Evidence": measures.evidence if measures else blank,
         }
         self.table.fill(columns, [one.colour for one in items], [one.hidden for one in items])
+        if measures or frame is None:
+            self._fit_columns(columns)
         outside = round((frame.result.model.rows - sum(one.rows for one in items)) * times) if frame else 0
         fate = (
             "outside, given to the nearest cluster"
@@ -86,6 +87,12 @@ class ClustersPanel(Panel):
             else "outside the solids, as noise"
         )
         self.footer.setText(f"{outside:,} {fate}" if frame else "")
+
+    def _fit_columns(self, columns: dict[str, Cells]) -> None:
+        """The names get all the room that the numbers leave."""
+        for index, (title, cells) in list(enumerate(columns.items()))[1:]:
+            width = max(map(self.table.fontMetrics().horizontalAdvance, [title, *map(cell_text, cells[:50])]))
+            self.table.horizontalHeader().resizeSection(index, width + 12)
 
     def _rename(self, number: int, text: str) -> None:
         if name := text.removesuffix(" ›").strip():

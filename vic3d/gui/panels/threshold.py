@@ -34,10 +34,14 @@ class ThresholdSection(Panel):
         self.setLayout(column(heading("Threshold", self.automatic), self.histogram, typed))
 
     def refresh(self) -> None:
-        frame = self.histogram.frame = self.workspace.frame
+        frame, step = self.workspace.frame, self.workspace.step
+        if frame and not frame.settled and self.main.mixer.turning:
+            # Densities in the mixed axes are not on the histogram's scale.
+            return
+        self.histogram.frame = frame
         self.density.set_value(frame.clusters.threshold if frame else None)
         self.enclose.set_value(round(100 * frame.enclosed, 1) if frame else None)
-        self.automatic.setEnabled(self.workspace.step != with_threshold(self.workspace.step))
+        self.automatic.setEnabled(step != with_threshold(step))
         if frame is None:
             self.histogram.levels, self._measured = None, ()
         elif frame.settled:

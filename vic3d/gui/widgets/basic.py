@@ -1,6 +1,7 @@
 """Labels, buttons and layouts, each made in one call. Text is never taken for HTML."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from html import escape
 from typing import Any, TypeVar
 
@@ -74,6 +75,7 @@ def holding(layout: QLayout) -> QWidget:
     return widget
 
 
+@lru_cache(256)
 def swatch(colour: str) -> QIcon:
     picture = QPixmap(32, 32)
     picture.fill(Qt.GlobalColor.transparent)

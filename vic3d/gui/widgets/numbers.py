@@ -2,13 +2,14 @@
 
 import math
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSlider, QStyle, QToolTip, QWidget
 
 from vic3d.gui.widgets.basic import Line, row, tip
 
 _STEPS = 1000
+_HISTORY_KEYS = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
 
 
 def number_text(value: float, digits: int = 3) -> str:
@@ -37,6 +38,16 @@ class NumberEdit(QLineEdit):
         self._shown = "" if value is None else number_text(value, self._digits)
         if not self.isModified():
             self.setText(self._shown)
+
+    def event(self, event: QEvent) -> bool:
+        """Escape is the box's while something is being typed, and Undo is the window's while nothing is."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            if self.isModified() and event.key() == Qt.Key.Key_Escape:
+                event.accept()
+                return True
+            if not self.isModified() and any(map(event.matches, _HISTORY_KEYS)):
+                return False
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self.isModified():

@@ -83,7 +83,7 @@ class _Model(QAbstractTableModel):
         return True
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
-        return _LEFT if len(self.order) and isinstance(self.columns[column][0], str) else _RIGHT
+        return _LEFT if (isinstance(self.columns[column][0], str) if len(self.order) else column == 0) else _RIGHT
 
 
 class DataTable(QTableView):
