@@ -24,6 +24,7 @@ from tests.gui.driving import (
 from vic3d.gui.data.exporting import ExportDialog
 from vic3d.gui.data.pictures import PictureDialog
 from vic3d.gui.preferences import preferences
+from vic3d.pipeline import opening
 from vic3d.workspace import edits
 
 
@@ -80,6 +81,17 @@ def test_an_input_is_never_overwritten_and_other_files_only_on_request(window, t
     click(button_named(dialog_of(window, QMessageBox), "Replace"))
     settle(window)
     assert len(pd.read_csv(tmp_path / "out" / "clusters.csv")) == 2
+
+
+def test_a_table_too_large_to_hold_is_exported_whole(window, table, tmp_path, monkeypatch):
+    wanted = window.workspace.outcome.result.labels
+    for limit in ("MOST_HELD", "CHUNK"):
+        monkeypatch.setattr(opening, limit, opening.Size(200, 10**9))
+    load(window, table)
+    assert len(window.workspace.table) < len(wanted)
+    click(export_dialog(window).start)
+    settle(window)
+    assert np.array_equal(pd.read_csv(tmp_path / "labels-clusters" / "labels.csv")["cluster"], wanted)
 
 
 def test_a_stopped_export_leaves_nothing(window, tmp_path):

@@ -2,6 +2,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -23,12 +24,16 @@ from tests.gui.driving import (
     press,
     settle,
     type_into,
+    wait_until,
 )
 from tests.readers.test_database import PASSWORD, postgres  # noqa: F401
 from tests.shapes import two_blobs
+from vic3d.gui.crossing import Crossing
 from vic3d.gui.data.reading import ReadingDialog
-from vic3d.gui.files import open_location
+from vic3d.gui.files import open_location, recipe_at
 from vic3d.gui.preferences import preferences
+from vic3d.gui.window import Window
+from vic3d.workspace.workspace import Workspace
 
 BLOBS = pd.DataFrame(two_blobs(), columns=list("xyz"))
 
@@ -125,6 +130,23 @@ def test_an_ambiguous_file_is_asked_about_at_once(window, tmp_path):
     assert not asks(window)
     assert window.workspace.table.numbers("a")[1] == 2.101
     assert window.workspace.recipe.source.decimal == ","
+
+
+def test_a_file_that_failed_before_the_window_was_up_is_asked_about(qapp, tmp_path):
+    np.savez(tmp_path / "two.npz", first=two_blobs(), second=two_blobs(rows=20))
+    workspace = Workspace(Crossing().deliver)
+    workspace.open(recipe_at(str(tmp_path / "two.npz")))
+    wait_until(lambda: workspace.idle)
+    late = Window(workspace)
+    late.show()
+    dialog = preview(late)
+    choose(dialog.choices["table"], "second")
+    settle(late)
+    click(dialog.open_button)
+    settle(late)
+    assert len(workspace.table) == 40
+    late.close_without_asking()
+    late.deleteLater()
 
 
 def test_a_workbook_offers_its_sheets(window, tmp_path):

@@ -14,6 +14,9 @@ from vic3d.workspace.frame import Frame, Look
 
 Span = tuple[float, float]
 
+_MOST_RINGED = 200
+"""Rings round more picked rows than this would be a blot, so the other rows fade instead."""
+
 
 @dataclass(frozen=True, eq=False)
 class Scatter:
@@ -73,12 +76,15 @@ class Scatter:
         faint = self.paint[:, 3] < 128
         _dab(canvas, at, self.paint, faint, max(0.8 * radius, 0.6))
         _dab(canvas, at, self.paint, ~faint, max(radius, 0.6))
-        if len(look.picked):
-            picked = np.isin(self.rows, look.picked, kind="table")
-            radius = max(radius, 2.5 * pixel if len(look.picked) < 50 else 0.6)
-            ring = np.full_like(self.paint, (*rgb(theme.text), 255))
-            _dab(canvas, at, ring, picked, radius + pixel * (1.2 if radius > 1 else 0.5))
-            _dab(canvas, at, self.paint, picked, radius)
+        picked = np.isin(self.rows, look.picked, kind="table")
+        if len(look.picked) > _MOST_RINGED:
+            canvas += 0.75 * (np.array(rgb(theme.background), np.float32) - canvas)
+            _dab(canvas, at, self.paint, picked & faint, max(radius, 0.6))
+            _dab(canvas, at, self.paint, picked & ~faint, max(radius, 0.6))
+        elif len(look.picked):
+            radius, ring = max(radius, 2.2 * pixel), np.full_like(self.paint, (*rgb(theme.text), 255))
+            _dab(canvas, at, ring, picked, radius + 1.2 * pixel)
+            _dab(canvas, at, self.paint | np.array([0, 0, 0, 255], np.uint8), picked, radius)
         return canvas.round().astype(np.uint8)
 
 

@@ -81,7 +81,7 @@ class ColumnsPanel(Panel):
     def __init__(self, main: "Window") -> None:
         super().__init__(main)
         self.summary, self.search = Line("muted"), QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
-        self.list = QTableView(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        self.list = QTableView(showGrid=False, wordWrap=False)
         self._uses, self.filters = _Uses(self.list), FilterList(main)
         self.transform = Choice(_TRANSFORMS, "For the selected columns. A row with no logarithm is left out.")
         self.cofactor = NumberEdit(1e-300, hint="The cofactor c: about 150 for flow cytometry, 5 for mass cytometry")
@@ -153,6 +153,7 @@ class ColumnsPanel(Panel):
     def _set_up_list(self) -> None:
         view = self.list
         view.setModel(self._uses)
+        view.setTabKeyNavigation(False)
         view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         view.setMinimumHeight(100)
         view.horizontalHeader().hide()

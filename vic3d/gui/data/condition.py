@@ -139,6 +139,8 @@ class ConditionDialog(QDialog):
             return
         given = self._given if self._given and self._given.column == spread.column else None
         ranged = len(spread.edges) > 0 and (isinstance(given, Range) or not spread.categories)
+        if ranged and isinstance(given, Categories) and given.kept and len(given.values) == 1:
+            given = Range(given.column, given.values[0], given.values[0])
         self._forms.setCurrentIndex(0 if ranged else 1)
         self.histogram.spread = spread if ranged else None
         self.low.setText(given.low if isinstance(given, Range) else "")

@@ -73,11 +73,12 @@ class ExportDialog(TaskDialog):
         )
         self.always = label("The table of clusters, the recipe and the model are always written.", "muted")
         form = column(
-            *(heading("Folder"), row(self.folder, choose), 8),
-            *(heading("Every row with its cluster"), row(*self.labels.values(), None, spacing=14), 8),
-            *(heading("The solids as meshes"), row(*self.meshes.values(), None, spacing=14), per_cluster, 8),
-            *(heading("More"), *extras, 8),
+            column(heading("Folder"), row(self.folder, choose)),
+            column(heading("Every row with its cluster"), row(*self.labels.values(), None, spacing=14)),
+            column(heading("The solids as meshes"), row(*self.meshes.values(), None, spacing=14), per_cluster),
+            column(heading("More"), *extras),
             self.always,
+            spacing=16,
         )
         self.lay_out(form, "Export", self._check)
         self.setMinimumWidth(520)
@@ -131,8 +132,8 @@ class ExportDialog(TaskDialog):
     def _start(self, folder: Path, options: ExportOptions) -> None:
         result = self.outcome.result
         preferences().setValue("export", options.model_dump_json())
-        more = {"chunks": self._chunks, "recipe_file": self.main.saved_at, "report": self.report}
-        self.run(partial(export_folder, result, self._recipe, folder, options, **more), partial(self._done, folder))
+        work = partial(export_folder, chunks=self._chunks, recipe_file=self.main.saved_at, report=self.report)
+        self.run(partial(work, result, self._recipe, folder, options), partial(self._done, folder))
 
     def _done(self, folder: Path, exported: "Exported | Written") -> None:
         if folder / RECIPE in exported.files:
@@ -144,7 +145,8 @@ class ExportDialog(TaskDialog):
 
 
 def _box(title: str, ticked: bool, hint: str = "") -> QCheckBox:
-    box = QCheckBox(title, checked=ticked)
+    box = QCheckBox(title)
+    box.setChecked(ticked)
     box.setToolTip(tip(hint))
     return box
 

@@ -33,7 +33,7 @@ def cell_at(table: Table, column: str, row: int, parsed: bool = False) -> str:
     if isinstance(value, float):
         # The digits that a single-precision number gains on being widened mean nothing.
         single = abs(value) < 1e38 and float(np.float32(value)) == value and not value.is_integer()
-        value = f"{value:.{7 if single else 15}g}"
+        value = f"{value:.{7 if single else 12}g}"
     elif isinstance(value, datetime):
         value = str(value).removesuffix(" 00:00:00")
     return "" if value is None else " ".join(str(value)[:_MOST_LETTERS].split())
@@ -115,7 +115,8 @@ class Grid(QTableView):
     """Qt's own selection is off: it takes a second for each repaint when a million rows are in it."""
 
     def __init__(self, parsed: bool = False) -> None:
-        super().__init__(showGrid=False, wordWrap=False, cornerButtonEnabled=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False, wordWrap=False, cornerButtonEnabled=False)
+        self.setTabKeyNavigation(False)
         self.cells = GridModel(self, parsed)
         self.setModel(self.cells)
         self.setItemDelegate(_Marking(self))
@@ -140,6 +141,7 @@ class Grid(QTableView):
         cells.table, cells.rows, cells.result = table, rows, result
         cells.titles = [] if table is None else ["cluster"] * bool(result) + table.columns
         cells.endResetModel()
+        self.scrollToTop()
         if new and table is not None:
             self._size_columns(table)
 

@@ -76,10 +76,8 @@ class PickingGrid(Grid):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         before = self.currentIndex().row()
         super().mouseMoveEvent(event)
-        at = self.indexAt(event.position().toPoint())
-        if event.buttons() & Qt.MouseButton.LeftButton and at.isValid() and at.row() != before:
-            self.setCurrentIndex(at)
-            self._reach(at.row(), True)
+        if event.buttons() & Qt.MouseButton.LeftButton and (at := self.currentIndex().row()) not in (before, -1):
+            self._reach(at, True)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         before = self.currentIndex().row()
@@ -125,6 +123,7 @@ class RowsPanel(Panel):
         header.setSortIndicatorShown(True)
         header.setSortIndicatorClearable(True)
         header.sortIndicatorChanged.connect(lambda: self.refresh())
+        header.sortIndicatorChanged.connect(lambda: self.grid.scrollToTop())
         self.workspace.listen("table", lambda: header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder))
         self.shown.activated.connect(lambda: self.refresh())
         self.grid.picked.connect(self._pick)
