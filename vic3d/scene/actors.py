@@ -21,7 +21,7 @@ def add_actor(renderer: vtkRenderer, shader: str | None = None) -> vtkActor:
     mapper, actor = vtkPolyDataMapper(), vtkActor()
     mapper.SetInputData(vtkPolyData())
     mapper.ScalarVisibilityOff()
-    mapper.SetUseProgramPointSize(shader == "points")
+    mapper.SetUseProgramPointSize(shader == "points")  # type: ignore[attr-defined]
     mapper.SetVBOShiftScaleMethod(0)
     actor.SetMapper(mapper)
     actor.GetProperty().LightingOff()

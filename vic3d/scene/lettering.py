@@ -67,7 +67,7 @@ def axis_labels(box: Box, near: np.ndarray, project: Callable[[np.ndarray], np.n
             for at, text in list(zip(places, marks.values(), strict=True))[::every]
         ]
         angle = (np.degrees(np.arctan2(along[1], along[0])) + 100) % 180 - 100
-        title = shortened(box.axes[axis], 48)
+        title = shortened(box.axes[axis], max(int(np.linalg.norm(ends[1] - ends[0]) / _LETTER) + 6, 22))
         at = ends.mean(axis=0) + outward * (depth + 22)
         labels.append(Text(at[0], at[1], title, theme.text, 13, angle=angle if len(title) > 3 else 0))
     return labels

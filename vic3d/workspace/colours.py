@@ -48,15 +48,29 @@ class ColourKeeper:
 def with_colours(recipe: Recipe, result: Result, path: StepPath = ()) -> Recipe:
     """The recipe with the edits that make it give a result's colours, for the largest clusters of every step."""
     step, own = recipe.step(path), _coloured_by_user(result.model)
-    pins = [
-        Style(place=result.place(number), colour=cluster.colour)
+    colours = {
+        number: cluster.colour
         for number, cluster in enumerate(result.model.clusters.items[:_MOST_PINNED])
-        if number not in own and cluster.colour != palette.colour(number) and (result.solid_labels == number).any()
+        if number not in own and cluster.colour != palette.colour(number)
+    }
+    rows = _densest_rows(result) if colours else {}
+    pins = [
+        Style(place=result.place_of_row(rows[one]), colour=colour) for one, colour in colours.items() if one in rows
     ]
     recipe = recipe.with_step(path, step.replace(edits=(*step.edits, *pins)))
     for index, child in enumerate(result.children):
         recipe = with_colours(recipe, child, (*path, index)) if child else recipe
     return recipe
+
+
+def _densest_rows(result: Result) -> dict[int, int]:
+    """Of every cluster that has rows here, in one pass."""
+    inside = np.flatnonzero(result.solid_labels >= 0)
+    labels, density = result.solid_labels[inside], result.reading.density[inside]
+    highest = np.zeros(len(result.model.clusters), density.dtype)
+    np.maximum.at(highest, labels, density)
+    at_peak = np.flatnonzero(density == highest[labels])
+    return dict(zip(labels[at_peak].tolist(), inside[at_peak].tolist(), strict=True))
 
 
 def _coloured_by_user(model: Model) -> set[int]:

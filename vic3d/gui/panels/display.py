@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout
 
 from vic3d.gui.panel import Panel
-from vic3d.gui.widgets.basic import Choice, column, heading, label, row, tip
+from vic3d.gui.widgets.basic import Choice, Item, column, heading, label, row, tip
 from vic3d.gui.widgets.numbers import ValueSlider
 from vic3d.scene.box import Box
 
@@ -49,7 +49,7 @@ class DisplayPanel(Panel):
             slider.moved.connect(moved)
             slider.committed.connect(moved)
         switches = self.switches
-        sections = {
+        sections: dict[str, list[Item]] = {
             "Rows": [_titled("Colour by", self.colour_by), self.point_size, row(switches["points"], switches["noise"])],
             "Solids": [self.opacity, row(switches["solids"], switches["shells"])],
             "Field": [_titled("Slice", self.slice_axis), self.position, switches["volume"]],
