@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from vic3d.gui.parts import PAGES
 from vic3d.gui.window import Window
 from vic3d.recipe import Recipe
 from vic3d.workspace.frame import Look
@@ -45,14 +44,14 @@ def along_third(main: Window) -> None:
 
 
 def lasso(main: Window) -> None:
-    main.page(PAGES[0].title)
+    main.reach_tools()
     main.pointer.arm(not main.pointer.armed)
     if main.pointer.armed:
         main.say("Draw round the rows to pick. Hold Shift to add them to those already picked.")
 
 
 def tour(main: Window) -> None:
-    main.page(PAGES[0].title)
+    main.reach_tools()
     main.mixer.toggle_tour()
 
 

@@ -62,6 +62,8 @@ class Page(QObject):
     """In place of the clusters and the tabs under them."""
     wide = False
     """Whether to do without a right side."""
+    borrows_tools = False
+    """Whether the lasso and the dial work in its own views."""
 
     def __init__(self, main: "Window") -> None:
         super().__init__(main)

@@ -97,7 +97,14 @@ class Window(QMainWindow):
 
     def panel(self, title: str) -> QWidget:
         """Bring a tab to the front."""
+        if title in self.tabs["bottom"].buttons and self._page and self._page.centre:
+            self.page(parts.PAGES[0].title)
         return next(tabs for tabs in self.tabs.values() if title in tabs.buttons).content(title)
+
+    def reach_tools(self) -> None:
+        """Go to a page on which the lasso and the dial work, unless this is one."""
+        if not (self._page and self._page.borrows_tools):
+            self.page(parts.PAGES[0].title)
 
     def page(self, title: str) -> Page:
         """Go to a page."""

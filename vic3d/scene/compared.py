@@ -11,6 +11,7 @@ from vic3d.comparison.compared import Comparison
 from vic3d.comparison.outcome import Outcome
 from vic3d.comparison.own_fields import OwnFields
 from vic3d.comparison.proposing import enclosing_level
+from vic3d.pipeline import NOISE
 from vic3d.pipeline.stages import Memo
 from vic3d.recipe.comparison import SOLIDS
 from vic3d.scene.actors import MARKED, NOISY, PLAIN
@@ -27,6 +28,8 @@ from vic3d.workspace.frame import Frame, Look
 
 _POINTS_AT_REST = 180_000
 """A pane has no pixels for more."""
+_MOST_SOLIDS = 300
+"""A careless radius can make tens of thousands of clusters, each of which would cost a field."""
 _POINTS, _TRIANGLES, _ROWS_OF_SOLIDS = 30_000, 20_000, 20_000
 """While something moves. The first two are for a `detail` of 1."""
 
@@ -97,7 +100,11 @@ class Panes:
             colouring = Colouring.of(frame, look.colour_by, drawn)
         else:
             colouring = Colouring(np.maximum(labels, -1), channels(colours), Legend("", ()))
-        roles = np.where(ringed, MARKED, np.where(colouring.codes < 0, NOISY, PLAIN))
+        faint = colouring.codes < 0
+        if not shaded and outcome.entry.method != SOLIDS:
+            # A method that labels every row would otherwise bury its solids in them.
+            faint |= frame.result.reading.density[drawn] < self._threshold
+        roles = np.where(ringed, MARKED, np.where(faint, NOISY, PLAIN))
         paint = np.column_stack([colouring.colours[colouring.codes], roles]).astype(np.uint8)
         positions = subject.reuse("positions", (frame, len(drawn)), lambda: subject.box.rows_in_scene(frame, drawn))
         shown = slice(None) if look.noise else (labels >= 0) | ringed
@@ -126,7 +133,10 @@ class Panes:
         if step is not None:
             return OwnFields(frame.result, rows, outcome.labels_at(step, of_table))
         shares = None if outcome.memberships is None else outcome.memberships[of_table]
-        return OwnFields(frame.result, rows, outcome.labels[of_table], shares)
+        labels, sizes = outcome.labels[of_table], outcome.fit.sizes[1:]
+        if len(sizes) > _MOST_SOLIDS:
+            labels = np.where(np.isin(labels, np.argsort(-sizes, kind="stable")[:_MOST_SOLIDS]), labels, NOISE)
+        return OwnFields(frame.result, rows, labels, shares)
 
     def _surface(self, fields: OwnFields) -> Surface:
         solids = {number: solid for number, solid in enumerate(fields.solids(self._threshold)) if solid}

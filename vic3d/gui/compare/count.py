@@ -80,8 +80,8 @@ class CurveView(QWidget):
         plot.getAxis("bottom").setTicks([[(place, number_text(value, 2)) for place, value in marks]])
         heights = [*curve.y[known], *([0] if curve.parts else ())]
         low, high = min(heights, default=0), max(heights, default=0)
-        levels = ticks(low, high, 4) if high > low else {high: number_text(high)}
-        levels = {level: text for level, text in levels.items() if not by_bandwidth or level % 1 == 0}
+        levels = ticks(low, high, 5) if high > low else {high: number_text(high)}
+        levels = {level: f"{level:.0f}" for level in levels if level % 1 == 0} if by_bandwidth else levels
         plot.getAxis("left").setTicks([list(levels.items())])
         plot.getAxis("left").setWidth(10 + max(map(self.fontMetrics().horizontalAdvance, [*levels.values(), ""])))
         self.plot.set_titles(curve.x_label)

@@ -43,7 +43,7 @@ class DendrogramTab(MethodTab):
             clusters, given = outcome.fit.n_clusters, outcome.entry.parameters.get("cut_distance")
             chart.tree = Dendrogram.of(linkage, min(max(_TIPS, clusters + _TIPS // 4), _MOST_TIPS))
             if not chart.dragging:
-                chart.distance = given if isinstance(given, float) else chart.tree.distance_for(clusters)
+                chart.distance = float(given) if isinstance(given, int | float) else chart.tree.distance_for(clusters)
         # The colours are those that the panes have been given, which may lag a drag.
         drawn = spread.comparison.outcomes.get(outcome.name) if spread else None
         if spread and drawn and drawn.fit.linkage is linkage:

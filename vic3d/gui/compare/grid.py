@@ -137,9 +137,9 @@ class Grid(Part):
             self.summary.setText(f"{counted(len(picked), 'row')} picked")
         elif spread and first:
             outcome = spread.comparison[first]
-            rows = f"{counted(disputed, 'row')} ({disputed / len(outcome.fit.labels):.1%})" if disputed else "no row"
-            aside = "" if self.desk.showing.count_noise else ", noise aside"
-            self.summary.setText(f"The others differ from {outcome.title} on {rows}{aside}")
+            rows = f"{counted(disputed, 'row')} ({disputed / len(outcome.fit.labels):.1%})"
+            verdict = f"differ from {outcome.title} on {rows}" if disputed else f"agree with {outcome.title}"
+            self.summary.setText(f"The others {verdict}{'' if self.desk.showing.count_noise else ', noise aside'}")
         else:
             self.summary.clear()
         self.select.setText("Clear" if len(picked) else "Pick them")
@@ -149,7 +149,7 @@ class Grid(Part):
         load("compare.exporting:export")(self.main)
 
     def _switch(self, name: str, *_: object) -> None:
-        self.desk.show(**{name: self.switches[name].isChecked()})
+        self.desk.show(self.desk.showing, **{name: self.switches[name].isChecked()})
 
     def _select(self) -> None:
         spread = self.desk.spread

@@ -29,7 +29,7 @@ _DRAWER = 215
 
 class ComparePage(Page):
     side_title = "Methods"
-    wide = True
+    wide = borrows_tools = True
 
     def __init__(self, main: Window) -> None:
         super().__init__(main)
