@@ -94,5 +94,5 @@ def test_a_streamed_table_has_the_field_of_all_rows_and_the_points_of_some(windo
     assert len(window.view.drawing.points.rows) < 4000
     assert "of 8,000 rows" in window.status.summary.text()
     assert "sample" in window.status.notes.text()
-    assert drafts[0] == pytest.approx(window.workspace.frame.enclosed, abs=0.05)
-    assert drafts[0] < 0.9
+    assert drafts[0] == pytest.approx(window.workspace.frame.enclosed, abs=0.1)
+    assert 0.2 < drafts[0] < 0.9

@@ -15,6 +15,8 @@ from vic3d.workspace.edits import with_axes, with_field, with_inputs, with_thres
 from vic3d.workspace.frame import Frame
 
 _ROWS = 10_000
+_LEG = 1.2
+"""The angle for which a tour steers towards one random projection."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,11 +117,15 @@ class Tour:
 
     def __init__(self, mixture: Mixture, seed: int | None = None) -> None:
         self.mixture, self._random = mixture, np.random.default_rng(seed)
-        self._heading = self._random.normal(size=mixture.basis.shape)
+        self._heading = self._goal = np.zeros_like(mixture.basis)
+        self._to_go = 0.0
 
     def advance(self, angle: float) -> Mixture:
         basis = self.mixture.basis
-        heading = self._heading + self._random.normal(size=basis.shape) * 0.4 * np.sqrt(angle / basis.size)
+        self._to_go -= angle
+        if self._to_go < 0:
+            self._goal, self._to_go = _orthonormal(self._random.normal(size=basis.shape)), _LEG
+        heading = self._heading + 3 * angle * self._goal
         within = basis.T @ heading
         # Turning within the axes shows nothing new, so it is left for when there are no other columns to turn towards.
         heading -= basis @ (within if len(basis) > basis.shape[1] else (within + within.T) / 2)
