@@ -27,9 +27,9 @@ class Agreement:
     cells: np.ndarray
     """Each row's place in the flattened table, or -1 if it is in none."""
 
-    def rows_in(self, class_index: int, cluster_index: int) -> np.ndarray:
-        """The rows that a cell of the table counts."""
-        return np.flatnonzero(self.cells == class_index * len(self.clusters) + cluster_index)
+    def rows_in(self, class_index: int | np.ndarray, cluster_index: int | np.ndarray) -> np.ndarray:
+        """The rows that a cell of the table counts, or several cells."""
+        return np.flatnonzero(np.isin(self.cells, class_index * len(self.clusters) + cluster_index))
 
     @cached_property
     def adjusted_rand(self) -> float:

@@ -49,8 +49,8 @@ class _Crossed:
         return cls(found, down, across, left, _headings(comparison, second, found.clusters[across]))
 
     def rows_in(self, cells: list[tuple[int, int]]) -> np.ndarray:
-        wanted = [self.down[down] * len(self.agreement.clusters) + self.across[across] for down, across in cells]
-        return np.flatnonzero(np.isin(self.agreement.cells, wanted))
+        down, across = np.array(cells, int).reshape(-1, 2).T
+        return self.agreement.rows_in(self.down[down], self.across[across])
 
 
 def _headings(comparison: Comparison, name: str, labels: np.ndarray) -> list[Heading]:
