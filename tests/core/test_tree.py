@@ -61,7 +61,8 @@ def test_a_level_raised_parts_a_solid_and_lowered_swallows_others():
     assert cut.with_level(basin=2, threshold=1).owner.tolist() == [0, 0, 0, 0, -1]
 
 
-def test_a_split_passes_over_saddles_with_little_beyond_them():
-    tree = chain()
-    split = Cut.at(tree, 1).with_split(0, tree.totals(np.array([1.0, 1, 50, 50])), smallest=10)
-    assert sorted(split.branches) == [2, 3]
+def test_a_split_takes_the_worthiest_join_within_its_solid():
+    assert sorted(Cut.at(chain(), 1).with_split(0, np.array([9, 1, 2])).branches) == [2, 3]
+    cut = Cut.at(chain(), 1.5)
+    assert sorted(cut.with_split(cut.owner[0], np.array([9, 1, 2])).branches) == [0, 1, 4]
+    assert cut.with_split(cut.owner[0], np.array([9, 0, 2])) is cut

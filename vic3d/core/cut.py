@@ -76,15 +76,13 @@ class Cut:
             top = max(top, self.branches[self.owner[basin]])
         return self._with_under(top, Cut.at(self.tree, threshold))
 
-    def with_split(self, solid: int, weights: np.ndarray, smallest: float) -> "Cut":
-        """Part a solid at its lowest saddle with at least `smallest` of the branches' `weights` on either side."""
-        branch = self.branches[solid]
-        while branch >= self.tree.basins:
-            sides = self.tree.children[branch - self.tree.basins]
-            if weights[sides].min() >= smallest and self.tree.level[sides].min() > self.tree.level[branch]:
-                return self._with_under(self.branches[solid], Cut.widest(self.tree, sides))
-            branch = sides[np.argmax(weights[sides])]
-        return self
+    def with_split(self, solid: int, worth: np.ndarray) -> "Cut":
+        """Part a solid at the join within it that has the greatest `worth`, if any has some."""
+        top = self.branches[solid]
+        worth = worth * (self.tree.owners(np.array([top]))[self.tree.basins :] == 0)
+        if not worth.any():
+            return self
+        return self._with_under(top, Cut.widest(self.tree, self.tree.children[worth.argmax()]))
 
     def _with_under(self, top: int, other: "Cut") -> "Cut":
         """This cut, but for the solids within one branch, which are the other's."""

@@ -10,6 +10,10 @@ from vic3d.core.field_tree import LOWEST_FLOOR, FieldTree
 from vic3d.core.threads import compiled
 
 FEWEST_ROWS = 3
+_NEEDED = {1: (1.1, 0.3), 2: (0.75, -1.6), 3: (0.75, -2.4)}
+"""By dimensions: how the prominence that a cluster needs rises with the log of chance's tries, and where it starts."""
+_RIPPLE = 0.1
+"""The prominence under which a peak may have no row above its saddle."""
 _TWIG = 0.05
 """The share of a cluster's weight up to which a side branch may be shed as strays."""
 
@@ -84,10 +88,19 @@ class Evidence:
         tree = self.field_tree.tree
         return _shrink(tree.children, self._forks, tree.level.copy())
 
+    @cached_property
+    def worth_splitting(self) -> np.ndarray:
+        """For each join, more for a clear dip with many rows on both sides; 0 if one side is a mere ripple."""
+        sides = self.field_tree.tree.children
+        prominence = self.prominence[sides[:, 1]]
+        rows = self.field_tree.branch_weights[sides].min(axis=1) / self.field_tree.row_weight
+        return np.where((prominence > _RIPPLE) & (rows >= FEWEST_ROWS), prominence * rows, 0)
+
     def prominence_needed(self, clusters: int) -> float:
         """More where chance has many tries; less once clusters are known to be common, or a dip can be walked round."""
         tries = max(self._sites.sum() / np.sqrt(clusters), 1)
-        return 0.75 * float(np.log(tries)) - 0.8 * self.field_tree.grid.dimensions
+        slope, start = _NEEDED[self.field_tree.grid.dimensions]
+        return slope * float(np.log(tries)) + start
 
     def cut(self, smallest: float | None = None) -> Cut:
         """The finest branches that stand apart, each at its own threshold; the heaviest solid if none does."""
@@ -100,7 +113,8 @@ class Evidence:
             branches = _finest(apart, weight, tree.children, tree.parent)
             if smallest is None and len(branches):
                 # Chance and background make small clumps far more often than large ones.
-                doubt = 1.25 * np.log(np.maximum(np.median(weight[branches]) / np.maximum(weight, 1e-300), 1))
+                typical = np.average(weight[branches], weights=weight[branches])
+                doubt = 0.8 * np.log(np.maximum(typical / np.maximum(weight, 1e-300), 1))
         if not len(branches) and len(weight):
             branches = np.array([np.where(tree.parent < 0, weight, -1).argmax()])
         wanted = self._clear_of_strays(branches)

@@ -46,7 +46,7 @@ class Rung:
             shares = field_tree.branch_weights[cut.branches] / total
             margin = np.median(evidence.prominence[cut.branches]) - evidence.prominence_needed(len(cut))
             depth = np.average(evidence.dip[cut.branches], weights=shares)
-            strength = shares.sum() * np.log2(len(cut)) * np.sqrt(depth) * -np.expm1(-max(margin, 0) / 1.5)
+            strength = shares.sum() * np.log2(len(cut)) ** 1.4 * np.sqrt(depth) * -np.expm1(-max(margin, 0) / 1.5)
         enclosed = points.weights @ (cut.solids_of(reading.density, reading.basin) >= 0) / total
         crowding = np.median(reading.density / np.maximum(points.weights / row_weight, 1)) / field_tree.lone_density
         return cls(bandwidth, len(cut), cut.drains_to[reading.basin], enclosed, float(strength), float(crowding))
@@ -90,7 +90,9 @@ class Ladder:
 
     @cached_property
     def _winner(self) -> int:
-        return int(np.argmax(self._votes * np.array([rung.enclosed for rung in self.rungs]) ** 0.75))
+        """Solids that leave out few rows count for more, and those with empty space between them for more again."""
+        enclosed = np.array([rung.enclosed for rung in self.rungs])
+        return int(np.argmax(self._votes * (enclosed**0.75 + 0.4 * enclosed**100)))
 
     @property
     def support(self) -> float:

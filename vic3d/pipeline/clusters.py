@@ -76,10 +76,13 @@ def find_clusters(
 ) -> Clusters:
     """Cut at a threshold, or automatically if there is none; count; and apply the edits in their order."""
     given = None if settings.min_cluster_size == "auto" else settings.min_cluster_size
-    cut = Evidence(field_tree).cut(given) if threshold is None else Cut.at(field_tree.tree, threshold)
-    cut = _reshaped(cut, edits, basins_at, field_tree)
-    rows, weights = np.sum(list(readings.map(partial(_sizes, cut))), axis=0)
-    kept = weights >= (given or smallest_size(weights, field_tree, automatic=threshold is None))
+    plain = Evidence(field_tree).cut(given) if threshold is None else Cut.at(field_tree.tree, threshold)
+    cut, pieces = _reshaped(plain, edits, basins_at, field_tree)
+    rows, weights = sizes = _sizes(cut, readings)
+    # Editing one cluster must not move the size at which the others are noise.
+    unedited = sizes if cut is plain else _sizes(plain, readings)
+    kept = weights >= (given or smallest_size(unedited[1], field_tree, automatic=threshold is None))
+    kept |= np.isin(cut.branches, pieces) & (weights > 0)
     group, styles = _grouped(np.where(kept, np.arange(len(cut)), -1), cut, edits, basins_at)
 
     solids = np.flatnonzero(group >= 0)
@@ -109,23 +112,23 @@ def smallest_size(weights: np.ndarray, field_tree: FieldTree, automatic: bool) -
 
 def _reshaped(
     cut: Cut, edits: Sequence[Edit], basins_at: Callable[[Sequence[Place]], np.ndarray], field_tree: FieldTree
-) -> Cut:
-    """The cut after the edits that move thresholds."""
+) -> tuple[Cut, list[int]]:
+    """The cut after the edits that move thresholds, and the branches that splits made, which are never too small."""
+    pieces: list[int] = []
     for edit in edits:
         if not isinstance(edit, Level | Split) or (basin := basins_at([edit.place])[0]) < 0:
             continue
         if isinstance(edit, Level):
             cut = cut.with_level(basin, edit.threshold)
         elif (solid := cut.owner[basin]) >= 0:
-            cut = parted(cut, solid, field_tree)
-    return cut
+            whole, cut = cut, parted(cut, solid, field_tree)
+            pieces += np.setdiff1d(cut.branches, whole.branches).tolist()
+    return cut, pieces
 
 
 def parted(cut: Cut, solid: int, field_tree: FieldTree) -> Cut:
-    """With a solid split at its next saddle that parts more than a speck from it; the same cut if there is none."""
-    weights = field_tree.branch_weights
-    smallest = max(FEWEST_ROWS * field_tree.row_weight, 0.02 * weights[cut.branches[solid]])
-    return cut.with_split(solid, weights, smallest)
+    """With a solid split at its most telling saddle; the same cut if it has none."""
+    return cut.with_split(solid, Evidence(field_tree).worth_splitting)
 
 
 def _grouped(
@@ -143,7 +146,11 @@ def _grouped(
     return group, styles
 
 
-def _sizes(cut: Cut, chunk: Weighed) -> np.ndarray:
+def _sizes(cut: Cut, readings: Chunks[Weighed]) -> np.ndarray:
     """The rows and the weight inside each solid."""
+    return np.sum(list(readings.map(partial(_sizes_in, cut))), axis=0)
+
+
+def _sizes_in(cut: Cut, chunk: Weighed) -> np.ndarray:
     reading, weights = chunk
     return cut.sizes(reading.density, reading.basin, weights)
