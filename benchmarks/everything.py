@@ -56,7 +56,7 @@ def raced(feature, scenes, clock):
     if theirs:
         rows = max(theirs)
         ratio = getattr(ours[rows], clock) / getattr(theirs[rows], clock)
-        line += f"{ratio:9.2f}  {feature.peer}" + f", at {rows:,}" * (rows < max(ours))
+        line += f"{ratio:9.3g}  {feature.peer}" + f", at {rows:,}" * (rows < max(ours))
     flags = list(growth(ours, clock))
     return line + "".join(f"  ! {flag}" for flag in flags), bool(flags)
 

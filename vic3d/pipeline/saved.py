@@ -125,7 +125,7 @@ def _counts(*parts: np.ndarray, dimensions: int, quantum: float) -> Counts:
     _require([part.dtype for part in parts] == list(_COUNTS.values()), "its arrays' types")
     _require(starts.ndim == codes.ndim == 1 and positions.shape == (len(starts) - 1, 3), "its arrays' shapes")
     _require(starts[0] == 0 and (np.diff(starts) >= 0).all() and starts[-1] == len(codes), "its bricks")
-    nodes, flat = np.array(np.unravel_index(codes, (PITCH,) * 3)), 3 - dimensions
+    nodes, flat = np.array(np.unravel_index(np.flatnonzero(np.bincount(codes)), (PITCH,) * 3)), 3 - dimensions
     _require((nodes <= SIDE).all() and not nodes[:flat].any() and not positions[:, :flat].any(), "its nodes")
     _require(amounts.shape == codes.shape and (amounts >= 0).all(), "its counts")
     _require(0 < amounts.sum(dtype=float) < 2.0**63, "its counts")
