@@ -56,9 +56,10 @@ def drilled(runner):
     return Recipe(root=root.replace(children=children))
 
 
-def widened(recipe, bandwidth):
-    """Among the double-negative T cells, the automatic bandwidth suits the dense cluster and frays the sparse one."""
-    return recipe.with_step((1,), edits.with_field(recipe.step((1,)), bandwidth=bandwidth))
+def split(runner, recipe):
+    """Among the double-negative T cells, those low in TCRyd are two lumps in one solid."""
+    result = runner.run(recipe).at((1,))
+    return recipe.with_step((1,), edits.split(recipe.step((1,)), result, [medians(result, "TCRyd").argmin()]))
 
 
 def hdbscan(table, columns, size):
@@ -89,9 +90,8 @@ def main():
     runner = Runner(table)
     automatic = drilled(runner)
     recipes = {
-        "the walk-through": widened(automatic, 0.2),
-        **{f"the same with {other} for 0.2": widened(automatic, other) for other in (0.15, 0.25, 0.3)},
-        "the same with every bandwidth automatic": automatic,
+        "the walk-through": split(runner, automatic),
+        "the same without the split": automatic,
         "one projection: CD3, CD4, CD8": one_projection(FIRST),
         "one projection: PCA of the seven markers": one_projection(MARKERS),
         **({given.recipe.name: load_recipe(given.recipe)} if given.recipe else {}),

@@ -115,7 +115,7 @@ def main():
     methods = {"vic3d": solids, **({} if arguments.no_peers else peers())}
     own = compare_on("Labelled public sets", list(labelled_sets(arguments.data / "benchmark")), methods)
     print(f"\nWhere vic3d is weakest\n{own[(own['assigned'] < 0.9) | (own['right count'] == 0)].round(2)}")
-    generated = [(seed, points, [truth]) for seed in range(1000, 1060) for points, truth in [scenes.assorted(seed)]]
+    generated = [(seed, points, [truth]) for seed in range(2000, 2150) for points, truth in [scenes.assorted(seed)]]
     compare_on("Generated scenes, not used in choosing the rule", generated, methods)
     real_files(arguments.data / "real", methods)
     open_cluster(arguments.data / "real")

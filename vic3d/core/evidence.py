@@ -69,7 +69,7 @@ class Evidence:
         )
         length = np.log(np.maximum(self._cover(weight, density), 1))
         thinness = np.maximum(thin - (0.66 if dimensions == 3 else 0.1), 0)
-        return -np.expm1(-np.minimum(0.18 + 1.6 * thinness * (1 + length), 1.85))
+        return -np.expm1(-np.minimum(0.25 + 1.6 * thinness * (1 + length), 1.85))
 
     @cached_property
     def _forks(self) -> np.ndarray:

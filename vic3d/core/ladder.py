@@ -17,7 +17,7 @@ STEP = 2 ** (1 / 3)
 _MOST_RUNGS = 90
 _VOTING_REACH = 8
 """In rungs. It caps what a very long-lived partition can score, which gives a finer one within it a chance."""
-_LEAST_SUPPORT = 0.8
+_LEAST_SUPPORT = 1.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +30,10 @@ class Rung:
     """The cluster that each row drains to, or -1."""
     enclosed: float
     """The share of the rows inside the solids."""
-    strength: float
-    """What its vote is worth: more for many clusters, deep dips and clear evidence; nothing for one cluster."""
+    sureness: float
+    """From 0 to 1: more for clear evidence, and for clusters that drain most rows; nothing for one cluster."""
+    richness: float
+    """More for many clusters of like size: a power of the labels' entropy, 1 for two equal ones."""
     crowding: float
     """The median row's density, as a multiple of what it gives itself."""
 
@@ -41,15 +43,15 @@ class Rung:
         located = grid.locate(points.values)
         field_tree = FieldTree.of(grid, kernel, Counts.of(located, points.weights, quantum_for(total)), row_weight)
         evidence, reading = Evidence(field_tree), field_tree.read(located)
-        cut, strength = evidence.cut(), 0.0
+        cut, sureness, richness = evidence.cut(), 0.0, 0.0
         if len(cut) > 1:
             shares = field_tree.branch_weights[cut.branches] / total
             margin = np.median(evidence.prominence[cut.branches]) - evidence.prominence_needed(len(cut))
-            depth = np.average(evidence.dip[cut.branches], weights=shares)
-            strength = shares.sum() * np.log2(len(cut)) ** 1.4 * np.sqrt(depth) * -np.expm1(-max(margin, 0) / 1.5)
+            sureness = shares.sum() * -np.expm1(-max(margin, 0) / 1.5)
+            richness = np.average(-np.log2(shares / shares.sum()), weights=shares) ** 1.4
         enclosed = points.weights @ (cut.solids_of(reading.density, reading.basin) >= 0) / total
         crowding = np.median(reading.density / np.maximum(points.weights / row_weight, 1)) / field_tree.lone_density
-        return cls(bandwidth, len(cut), cut.drains_to[reading.basin], enclosed, float(strength), float(crowding))
+        return cls(bandwidth, len(cut), cut.drains_to[reading.basin], enclosed, sureness, richness, float(crowding))
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,19 +87,19 @@ class Ladder:
         return likeness
 
     @cached_property
-    def _votes(self) -> np.ndarray:
-        return self._likeness @ [rung.strength for rung in self.rungs]
-
-    @cached_property
     def _winner(self) -> int:
         """Solids that leave out few rows count for more, and those with empty space between them for more again."""
-        enclosed = np.array([rung.enclosed for rung in self.rungs])
-        return int(np.argmax(self._votes * (enclosed**0.75 + 0.4 * enclosed**100)))
+        enclosed, strength = np.transpose([(rung.enclosed, rung.sureness * rung.richness) for rung in self.rungs])
+        votes = self._likeness @ strength
+        return int(np.argmax(np.sqrt(votes * strength) * (enclosed + 0.3 * enclosed**100)))
 
     @property
     def support(self) -> float:
-        """The votes for the winning partition; 0 if they are so few that it may be chance."""
-        votes = float(self._votes[self._winner])
+        """The votes for the winning partition; 0 if they are so few that it may be chance.
+
+        A rare cluster beside a large one adds little richness, but is no less real for that.
+        """
+        votes = float(self._likeness[self._winner] @ [rung.sureness * max(rung.richness, 1) for rung in self.rungs])
         return votes if votes > _LEAST_SUPPORT else 0.0
 
     @cached_property
