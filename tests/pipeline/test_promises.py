@@ -1,4 +1,4 @@
-"""The promises of docs/method.md that concern the engine, on seeded random scenes."""
+"""The promises of docs/how-it-works.md that concern the engine, on seeded random scenes."""
 
 import numpy as np
 import pytest

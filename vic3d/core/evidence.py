@@ -1,4 +1,4 @@
-"""Which branches of a tree are clusters: the automatic cut. docs/method.md explains the rule and its constants."""
+"""Which branches of a tree are clusters: the automatic cut. docs/how-it-works.md explains the rule."""
 
 from dataclasses import dataclass
 from functools import cached_property
