@@ -17,13 +17,7 @@ class Moments:
 
     @classmethod
     def of(cls, mesh: Mesh) -> "Moments":
-        """By summing over the signed tetrahedra from one vertex to every face."""
-        anchor, dimensions = mesh.vertices[0], mesh.dimensions
-        a, b, c = (mesh.vertices - anchor)[mesh.faces.T]
-        shares = np.einsum("ij,ij->i", a, np.cross(b, c))
-        shares /= shares.sum()
-        mean = shares @ (a + b + c) / 4
-        second = sum((corner.T * shares) @ corner for corner in (a, b, c, a + b + c)) / 20
-        variances, directions = np.linalg.eigh((second - np.outer(mean, mean))[:dimensions, :dimensions])
+        whole, dimensions = mesh.integrals, mesh.dimensions
+        variances, directions = np.linalg.eigh(whole.covariance[:dimensions, :dimensions])
         lengths = np.sqrt((dimensions + 2) * np.maximum(variances[::-1], 0))
-        return cls((anchor + mean)[:dimensions], directions[:, ::-1], lengths)
+        return cls(whole.centre[:dimensions], directions[:, ::-1], lengths)

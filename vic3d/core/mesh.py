@@ -8,6 +8,7 @@ import numpy as np
 from vic3d.core.blocks import BLOCK
 from vic3d.core.bricks import SIDE, empty_index, enter
 from vic3d.core.cases import triangle_table
+from vic3d.core.integrals import Integrals
 from vic3d.core.threads import compiled
 
 _STRIDES = np.array([BLOCK * BLOCK, BLOCK, 1])
@@ -40,18 +41,15 @@ class Mesh:
 
     @cached_property
     def volume(self) -> float:
-        corners, normals = self._triangles()
-        if self.dimensions == 3:
-            return float(np.einsum("ij,ij", corners[:, 0], normals)) / 3
-        if self.dimensions == 2:
-            return float(np.abs(normals[:, 2]).sum()) / 2
+        if self.dimensions > 1:
+            return self.integrals.volume if self.dimensions == 3 else self.integrals.shadow
         ends = np.sort(self.vertices[self._in_middle, 0])
         return float((ends[1::2] - ends[::2]).sum())
 
     @cached_property
     def area(self) -> float:
         if self.dimensions == 3:
-            return float(np.linalg.norm(self._triangles()[1], axis=1).sum())
+            return self.integrals.area
         if self.dimensions == 1:
             return float(self._in_middle.sum())
         edges = np.stack([self.faces, np.roll(self.faces, 1, axis=1)], axis=-1).reshape(-1, 2)
@@ -62,10 +60,9 @@ class Mesh:
     def _in_middle(self) -> np.ndarray:
         return np.count_nonzero(self.vertices[:, self.dimensions :], axis=1) == 0
 
-    def _triangles(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each face's corners, measured from a vertex to keep far places precise, and its normal times its area."""
-        corners = (self.vertices - self.vertices[:1])[self.faces]
-        return corners, np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
+    @cached_property
+    def integrals(self) -> Integrals:
+        return Integrals.of(self.vertices, self.faces)
 
 
 def march(
