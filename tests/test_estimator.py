@@ -98,3 +98,9 @@ def test_a_loaded_model_predicts_and_recuts_like_the_one_saved(tmp_path):
 def test_a_wrong_setting_is_named(settings, cause):
     with pytest.raises(UserError, match=cause):
         SolidClustering(**settings).fit(two_blobs())
+
+
+def test_a_solid_reads_a_frame_by_its_columns_names():
+    frame = pd.DataFrame(two_blobs() * [1, 2, 3], columns=list("abc"))
+    model = SolidClustering().fit(frame)
+    assert (model.solids_[1].contains(frame[list("cab")]) == (model.labels_ == 1)).all()

@@ -3,7 +3,7 @@ import pytest
 import trimesh
 from skimage import measure
 
-from tests.core.reference import dense, field_tree_of
+from tests.core.reference import components, dense, field_tree_of
 from tests.shapes import blobs
 from vic3d.core.cut import Cut
 from vic3d.core.mesh import march
@@ -34,6 +34,14 @@ def test_a_sphere_of_six_cells():
 def test_random_values_meet_every_case_and_still_close(seed):
     values = np.random.default_rng(seed).integers(-2, 2, (15,) * 3).astype(float)
     assert is_closed_and_outward(mesh_of_box(np.pad(values, 1, constant_values=-1)))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_mesh_has_as_many_pieces_as_the_tree_would_find(seed):
+    inside = np.pad(np.random.default_rng(seed).random((15,) * 3) < 0.08, 1)
+    mesh = mesh_of_box(np.where(inside, 1.0, -1))
+    assert is_closed_and_outward(mesh)
+    assert trimesh.Trimesh(mesh.vertices, mesh.faces).body_count == components(inside, 1)[1]
 
 
 def test_against_scikit_image_on_the_whole_grid():

@@ -38,7 +38,7 @@ def test_an_axis_that_adds_nothing(change, columns):
     assert "2-D" in " ".join(result.model.notes)
 
 
-@pytest.mark.parametrize(("rows", "cause"), [(0, "no rows"), (1, "constant")])
+@pytest.mark.parametrize(("rows", "cause"), [(0, "no rows"), (1, "only one row")])
 def test_no_row_or_one(rows, cause):
     with pytest.raises(UserError, match=cause):
         result_of(two_blobs()[:rows])

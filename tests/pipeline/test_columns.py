@@ -101,3 +101,10 @@ def test_degrees_count_as_kilometres_beside_a_depth():
 def test_columns_in_unlike_units_are_weighed_alike():
     frame = pd.DataFrame(two_blobs() * [1, 1, 0], columns=list("abc")).assign(c=1e5 * np.sin(np.arange(600)))
     assert len(result_of(frame).model.leaves) == 2
+
+
+def test_a_logarithm_shares_no_unit_with_plain_columns():
+    points = two_blobs() + 100
+    result = result_of(points, projection={"transforms": {"x": {"kind": "log"}}})
+    in_spreads = result.model.field_tree.grid.bandwidth / result.points.std(axis=0)
+    assert in_spreads == pytest.approx(in_spreads[0], rel=0.01)

@@ -7,7 +7,7 @@ import numpy as np
 
 from vic3d.core.blocks import BLOCK
 from vic3d.core.bricks import SIDE, empty_index, enter
-from vic3d.core.cases import triangle_table
+from vic3d.core.cases import MOST_TRIANGLES, triangle_table
 from vic3d.core.integrals import Integrals
 from vic3d.core.threads import compiled
 
@@ -135,7 +135,7 @@ def _stitch(
 ) -> tuple[np.ndarray, np.ndarray]:
     """One solid's vertices and faces. A vertex is found again by its edge's place in the whole grid."""
     index, vertices, count = empty_index(3 * len(cells)), np.empty((3 * len(cells), 3)), 0
-    faces, corners, flat = np.empty(15 * len(cells), np.int32), 0, 3 - dimensions
+    faces, corners, flat = np.empty(3 * MOST_TRIANGLES * len(cells), np.int32), 0, 3 - dimensions
     for row in range(len(cells)):
         brick, case = cells[row, 0], table[cells[row, 2]]
         for edge in case:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -56,16 +56,19 @@ class Solid(ABC):
         """Where `values` is not negative."""
         return self.values(points) >= 0
 
+    def _points(self, points: ArrayLike) -> np.ndarray:
+        return as_points(points, self.dimensions, self.space.axes if self.space else ())
+
     def __call__(self, points: ArrayLike) -> np.ndarray:
         """The solid's function at (n, dimensions) points; NaN at those that are not finite."""
-        points = as_points(points, self.dimensions)
+        points = self._points(points)
         values, finite = np.full(len(points), np.nan), np.isfinite(points).all(axis=1)
         values[finite] = self.values(points[finite])
         return values
 
     def contains(self, points: ArrayLike) -> np.ndarray:
         """Whether each point is inside, or on the surface."""
-        points = as_points(points, self.dimensions)
+        points = self._points(points)
         inside, largest = np.ones(len(points), bool), np.finfo(float).max
         for along, low, high in zip(points.T, *np.clip(self.bounds, -largest, largest), strict=True):
             inside &= (low <= along) & (along <= high)
@@ -191,7 +194,7 @@ class ClusterSolid(Solid):
 
     def contains(self, points: ArrayLike) -> np.ndarray:
         """Without `bounds`, which would need the mesh."""
-        return self.holds(as_points(points, self.dimensions))
+        return self.holds(self._points(points))
 
     def sides(self, centres: np.ndarray, half: np.ndarray) -> Sides:
         # The surface crosses only cells that have one of the mesh's vertices on an edge.
@@ -210,8 +213,10 @@ class ClusterSolid(Solid):
         return self.called or f"ClusterSolid(threshold={self.solids.cut.thresholds[self.members[0]]:.4g})"
 
 
-def as_points(points: ArrayLike, dimensions: int) -> np.ndarray:
-    """A user's points as an (n, dimensions) array."""
+def as_points(points: Any, dimensions: int, axes: Sequence[str] = ()) -> np.ndarray:
+    """A user's points as an (n, dimensions) array. A data frame that has all the `axes` is read by their names."""
+    if axes and set(axes) <= set(getattr(points, "columns", ())):
+        points = points[list(axes)]
     array = np.asarray(points, dtype=np.float64)
     if array.ndim == 1 and (dimensions == 1 or len(array) == dimensions):
         array = array.reshape(-1, dimensions)

@@ -31,14 +31,17 @@ def choose_axes(sample: Sample, inputs: Sequence[Input], settings: ProjectionSet
         method = "columns" if len(inputs) <= 3 else "pca"
     if not np.ptp(sample.values, axis=0).any():
         raise UserError(f"There is nothing to cluster: all rows are the same in {', '.join(titles[:12])} (1 sample).")
+    # A column and the logarithm of another cannot be in one unit.
+    mixed = len({one.transform and one.transform.kind for one in inputs}) > 1
+    scale = "standard" if mixed and settings.scale == "auto" else settings.scale
     if isinstance(method, tuple):
-        return _plain(sample, _checked(method, titles), titles, settings.scale)
+        return _plain(sample, _checked(method, titles), titles, scale)
     if method == "columns":
         if len(inputs) > 3:
             raise UserError(f"The axes can be at most three columns, not {len(inputs)}. Name three, or use pca.")
-        return _plain(sample, np.eye(len(inputs)), titles, settings.scale)
+        return _plain(sample, np.eye(len(inputs)), titles, scale)
     one_space = len(coordinates(titles)) == len(titles) and not geographic(titles)
-    spread = spreads(sample, "none" if one_space and settings.scale == "auto" else settings.scale)
+    spread = spreads(sample, "none" if one_space and scale == "auto" else scale)
     if method == "search":
         from vic3d.core.search import search
 

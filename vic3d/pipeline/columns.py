@@ -41,6 +41,8 @@ def choose_columns(table: Table, settings: ProjectionSettings, weight: str | Non
             reasons |= why
         if len(names) > 3 and settings.method in ("auto", "pca", "search") and not table.preferred:
             transforms = {name: kind for name in names if (kind := _taming(table.numbers(name)))} | transforms
+    if not names and len(table) == 1:
+        raise UserError("There is nothing to cluster: there is only one row (1 sample).")
     if not names:
         why_not = "; ".join(f"{name}: {reason}" for name, reason in list(reasons.items())[:12])
         raise UserError(f"There is no column of varying numbers to cluster ({why_not or 'none is chosen'}).")
@@ -78,7 +80,7 @@ def _measurements(table: Table, names: list[str]) -> tuple[list[str], dict[str, 
             doubts[name] = doubt
     usable = [name for name in names if name not in reasons]
     if special := [name for name in table.preferred if name in usable] or coordinates(usable):
-        others = {name: doubts.get(name, "the coordinates or markers come first") for name in usable}
+        others = {name: doubts.get(name, "not a coordinate or marker") for name in usable}
         return special, reasons | {name: reason for name, reason in others.items() if name not in special}
     # Doubts are set aside, the mildest first, while they would leave too little to cluster.
     for enough, mild in ((2, ("few whole values",)), (1, ("a flag", "mostly missing")), (1, set(doubts.values()))):

@@ -47,7 +47,7 @@ class Formula:
         """The exact sum over the contributing rows, which is the whole field in and on the solid."""
         from scipy.spatial.distance import cdist
 
-        places, dimensions = as_points(points, len(self.axes)) / self.bandwidth, len(self.axes)
+        places, dimensions = as_points(points, len(self.axes), self.axes) / self.bandwidth, len(self.axes)
         batches = np.array_split(places, len(places) * len(self.rows) // _PAIRS_AT_ONCE + 1)
         own, kernel = self.points / self.bandwidth, KERNELS[self.kernel]
         sums = [kernel.influence(cdist(batch, own), dimensions) @ self.weights for batch in batches]

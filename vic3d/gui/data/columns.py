@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _ROOT = QModelIndex()
 _TRANSFORMS = {"none": "None", "log": "log10(x)", "asinh": "asinh(x / c)"}
-_SHORTER = {"the coordinates or markers come first": "secondary", "not chosen": ""}
+_SHORTER = {"not a coordinate or marker": "secondary", "not chosen": ""}
 
 
 class _Uses(QAbstractTableModel):
