@@ -104,3 +104,10 @@ def test_a_solid_reads_a_frame_by_its_columns_names():
     frame = pd.DataFrame(two_blobs() * [1, 2, 3], columns=list("abc"))
     model = SolidClustering().fit(frame)
     assert (model.solids_[1].contains(frame[list("cab")]) == (model.labels_ == 1)).all()
+
+
+def test_a_name_in_place_of_numbers_is_told_what_to_pass():
+    with pytest.raises(UserError, match="read_table"):
+        SolidClustering().fit("sample:iris")
+    with pytest.raises(UserError, match=r"X\['year'\]"):
+        SolidClustering().fit(vic3d.read_table("sample:penguins"), sample_weight="year")

@@ -26,6 +26,8 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("vic3d")
     if name not in _HOMES:
         raise AttributeError(f"module 'vic3d' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

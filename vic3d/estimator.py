@@ -293,6 +293,8 @@ def as_table(X: Any) -> Table:
     """A data frame, or an array whose columns are named by their positions."""
     if is_dask_frame(X):
         raise UserError("This needs all rows in memory. Pass the Dask DataFrame's `compute()`, or that of a sample.")
+    if isinstance(X, str | os.PathLike):
+        raise UserError("This needs a data frame or an array, not a file's name. `vic3d.read_table` reads the file.")
     if is_frame(X):
         return X if isinstance(X, Table) else from_frame(X)
     array = check_array(X, ensure_all_finite=False, input_name="X")
@@ -322,6 +324,8 @@ def _with_lazy_weights(frame: Any, sample_weight: Any) -> Any:
 def _with_weights(table: Table, sample_weight: ArrayLike | None) -> Table:
     if sample_weight is None:
         return table
+    if isinstance(sample_weight, str):
+        raise UserError(f"sample_weight needs the numbers themselves, such as X[{sample_weight!r}].")
     weights = np.asarray(sample_weight, dtype=np.float64)
     if weights.shape != (len(table),):
         raise UserError(f"sample_weight needs one number for each of {len(table)} rows, but has shape {weights.shape}.")

@@ -58,7 +58,12 @@ class Table:
 
     def find(self, name: str) -> str:
         """The column that a user means."""
-        return pick(name, self.columns, "column")
+        try:
+            return pick(name, self.columns, "column")
+        except UserError as error:
+            # The column may well be on another sheet, or in another array.
+            choices = [note for note in self.notes if " chooses another: " in note]
+            raise UserError(" ".join([str(error), *choices])) from None
 
     def kind(self, column: str) -> Literal["number", "date", "text"]:
         """True and false count as numbers."""

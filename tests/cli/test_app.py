@@ -120,3 +120,26 @@ with Progress() as progress:
     assert run.stdout == "(16, 4)\n", run.stderr
     assert (compiling.COMPILING if has_home else compiling.COMPILING_ALWAYS) in run.stderr
     assert any(tmp_path.rglob("*.nbi")) == has_home
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["cluster"], "FILE is missing."),
+        (["cluster", "a.csv"], "--out DIR is missing."),
+        (["cluster", "a.csv", "--out"], "--out requires an argument"),
+        (["cluster", "a.csv", "--otu", "results"], "--otu"),
+        (["info", "sample:pengiuns"], "The samples are: ball-in-shell, herds, iris,"),
+        (["info", "iris.csv"], "no such file or folder. vic3d's own sample is sample:iris."),
+    ],
+)
+def test_a_first_attempt_that_goes_wrong_says_what_to_type(arguments, said):
+    run = vic3d(*arguments)
+    assert (run.code, said in run.err) == (2, True), run.err
+
+
+def test_the_example_in_the_help_runs_from_any_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    example = vic3d("--help").out.partition("To try it: vic3d ")[2].split()
+    assert vic3d(*(word for word in example if word != "--image"), "--json").json["rows"] == 344
+    assert vic3d("info", "results/recipe.json", "--json").json["rows"] == 344

@@ -185,3 +185,24 @@ def test_the_picture_comes_last_and_its_failure_loses_nothing(table, tmp_path, m
     run = vic3d("cluster", table, "--out", "out", "--image")
     assert (run.code, "but the picture. No OpenGL." in run.err) == (2, True)
     assert len(labels_in("out")) == 600
+
+
+def test_a_saved_model_is_not_taken_for_a_table(table):
+    vic3d("cluster", table, "--out", "out")
+    run = vic3d("cluster", "out/model.npz", "--out", "again")
+    assert (run.code, "saved model, not a table" in run.err) == (2, True)
+
+
+def test_of_many_columns_those_that_part_the_clusters_are_shown(table, tmp_path):
+    noise = pd.DataFrame(np.random.default_rng(0).normal(0, 1000, (600, 10))).add_prefix("noise ")
+    noise.assign(**dict(zip(["late", "later", "last"], two_blobs().T, strict=True))).to_csv("wide.csv", index=False)
+    run = vic3d("cluster", "wide.csv", "--out", "out", "--report")
+    assert "2 clusters" in run.out
+    for shown in run.out, (tmp_path / "out" / "report.html").read_text():
+        assert all(shown.index(f"median {name}") < shown.index("median noise") for name in ("later", "last"))
+
+
+def test_a_median_of_minus_zero_is_shown_as_zero(table):
+    pd.read_csv(table)[["x", "y", "z"]].round().replace(0.0, -0.0).to_csv("rounded.csv", index=False)
+    shown = vic3d("cluster", "rounded.csv", "--out", "out").out
+    assert shown.partition("cluster 0")[2].splitlines()[0].split()[-3:] == ["0", "0", "0"]

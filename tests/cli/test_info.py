@@ -13,7 +13,21 @@ def test_rows_columns_and_what_would_be_clustered(tmp_path):
     assert (details["id"]["reason"], details["id"]["max"], details["blank"]["missing"]) == ("an identifier", 599, 600)
     assert details["far"]["max"] is None
     shown = vic3d("info", table).out
-    assert all(words in shown for words in ("600 rows, 7 columns", "no: an identifier", "2024-01-31 to 2024-01-31"))
+    assert all(words in shown for words in ("600 rows, 7 columns", "no: an identifier", " 2024-01-31 "))
+
+
+def test_years_have_no_thousands_mark_and_a_constant_is_shown_once(tmp_path):
+    shown = vic3d("info", blobs_file(tmp_path / "a.csv", year=2007 + np.arange(600) % 3, gain=1500)).out
+    assert ("2007 to 2009" in shown, "1,500 " in shown, "1,500 to" in shown) == (True, True, False)
+
+
+def test_the_usual_way_of_reading_is_told_only_by_info(tmp_path):
+    table, out = blobs_file(tmp_path / "a.csv"), tmp_path / "out"
+    assert vic3d("info", table, "--json").json["notes"] == ["Separator: comma.", "The column names are on line 1."]
+    assert vic3d("cluster", table, "--out", out, "--json").json["notes"] == []
+    assert vic3d("apply", out / "model.npz", table, "--out", tmp_path / "applied", "--json").json["notes"] == []
+    table.write_text("Measurements\n" + table.read_text())
+    assert "The column names are on line 2." in vic3d("cluster", table, "--out", out).err
 
 
 def test_reading_options_are_passed_on(tmp_path):

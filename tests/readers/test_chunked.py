@@ -7,6 +7,7 @@ from pyarrow import parquet
 
 from vic3d.errors import UserError
 from vic3d.readers import chunked, estimate_rows, parser, read, stream, text
+from vic3d.readers.sources import read_start
 from vic3d.recipe import Source
 
 HEADER = "n,fraction,id,words,late,day,\n"
@@ -110,3 +111,8 @@ def test_streaming_holds_a_small_part_of_the_table(tmp_path, long_text):
     held = [pa.total_allocated_bytes() - before for _ in stream(Source(location=str(tmp_path / "a.csv")), 1000)]
     assert len(held) > 20
     assert max(held) < 200_000
+
+
+def test_the_start_of_a_parquet_file_has_its_first_rows(tmp_path):
+    parquet.write_table(pa.table({"n": np.arange(50)}), tmp_path / "rows.parquet")
+    assert read_start(Source(location=str(tmp_path / "rows.parquet")), 5).values["n"].to_pylist() == [0, 1, 2, 3, 4]

@@ -94,3 +94,11 @@ def test_the_whole_column_decides_whether_the_day_is_first():
     assert column([*cells, "13/01/2024"])[0][0] == dt.datetime(2024, 2, 1)
     assert column([*cells, "01/13/2024"])[0][0] == dt.datetime(2024, 1, 2)
     assert column(cells, day_first=False)[0][0] == dt.datetime(2024, 1, 2)
+
+
+def test_a_doubtful_mark_is_noted_where_the_other_columns_disagree(load):
+    mixed = load("a;b;income\n6,97;0.5;58.138\n7,1;0.25;46.344\n")
+    assert any("such as 46.344 is taken for decimals" in note for note in mixed.notes)
+    agreeing = load("a;b;income\n6,97;0,5;58.138\n7,1;0,25;46.344\n")
+    assert agreeing.values["income"].to_pylist() == [58138, 46344]
+    assert not any("is taken for" in note for note in agreeing.notes)

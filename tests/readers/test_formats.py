@@ -153,8 +153,9 @@ ARFF = "% about\n@RELATION r\n@attribute 'first name' string\n@ATTRIBUTE x REAL\
         ("{0 a, 1 1.5}\n{0 'b c', 2 yes}\n", [["a", 1.5, "no"], ["b c", 0, "yes"]]),
     ],
 )
-def test_arff(load, data, rows):
-    table = load(ARFF + data, "a.arff")
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_arff(load, data, rows, line_end):
+    table = load(line_end.join((ARFF + data).splitlines()), "a.arff")
     assert table.columns == ["first name", "x", "class"]
     assert [list(row.values()) for row in table.values.to_pylist()] == rows
 

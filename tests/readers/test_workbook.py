@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from vic3d.errors import UserError
-from vic3d.readers import read, sheets
+from vic3d.readers import read, read_table, sheets
 from vic3d.recipe import Source
 
 POINTS = [["x", "y"], *([row, row / 2] for row in range(12))]
@@ -87,3 +87,12 @@ def test_open_document(tmp_path):
 
 def test_text_that_is_named_xls(load):
     assert load("x\ty\n1\t2\n", "export.xls").values.to_pydict() == {"x": [1], "y": [2]}
+
+
+def test_a_missing_column_points_to_the_other_sheets_which_python_may_number(tmp_path):
+    source = workbook(tmp_path, first=POINTS, second=[["depth", "size"], *POINTS[1:]])
+    with pytest.raises(UserError, match=r"no column 'depth'.*--sheet chooses another: 'second'"):
+        read(source).find("depth")
+    assert list(read_table(source.location, sheet=2)) == ["depth", "size"]
+    with pytest.raises(UserError, match=r"no option 'sheet_name'\. It has sheet, "):
+        read_table(source.location, sheet_name="second")

@@ -9,8 +9,9 @@ from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, MissingArgumentError, Parameter
 
+import vic3d
 from vic3d.cli.printing import print_error
 from vic3d.cli.stopping import stoppable
 from vic3d.errors import UserError
@@ -36,7 +37,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return _app()(arguments)
     except CycloptsError as error:
         command = " ".join(["vic3d", *(error.command_chain or ())])
-        print_error(f"{_without_secrets(str(error).strip(), arguments)} See `{command} --help`.")
+        print_error(f"{_without_secrets(_complaint(error, arguments), arguments)} See `{command} --help`.")
     except UserError as error:
         print_error(str(error))
     except MemoryError:
@@ -53,7 +54,7 @@ def window(file: str | None = None, /) -> int:
     Parameters
     ----------
     file
-        A table or a recipe to open; a sample when left out.
+        A table, a recipe or sample:NAME to open; a sample when left out.
     """
     return import_module("vic3d.gui").launch(file)
 
@@ -64,7 +65,8 @@ def _app() -> App:
         usage="vic3d [FILE]  or  vic3d COMMAND ...",
         default_command=window,
         default_parameter=Parameter(negative=(), show_default=False),
-        version=_version,
+        version=lambda: vic3d.__version__,
+        help_epilogue="To try it: vic3d cluster sample:penguins --out results --image --report",
         help_format="plaintext",
         print_error=False,
         exit_on_error=False,
@@ -95,6 +97,14 @@ def _check_spelling(first: str) -> None:
         raise UserError(f"There is no command or file {first!r}. Did you mean `vic3d {meant[0]}`?")
 
 
+def _complaint(error: CycloptsError, arguments: Sequence[str]) -> str:
+    """Of something that was not typed at all, the parser says that it "requires an argument"."""
+    missing = error.argument if isinstance(error, MissingArgumentError) else None
+    if missing is None or missing.name in arguments or error.unused_tokens:
+        return str(error).strip()
+    return f"{missing.name} {missing.parameter.metavar or ''}".strip() + " is missing."
+
+
 def _without_secrets(message: str, arguments: Sequence[str]) -> str:
     """The parser repeats what it cannot place, which may be a database URL."""
     from vic3d.recipe import Source
@@ -103,9 +113,3 @@ def _without_secrets(message: str, arguments: Sequence[str]) -> str:
         for secret in Source(location=argument.partition("=")[2] if argument[:2] == "--" else argument).secrets():
             message = message.replace(secret, "***").replace(repr(secret)[1:-1], "***")
     return message
-
-
-def _version() -> str:
-    from importlib.metadata import version
-
-    return version("vic3d")

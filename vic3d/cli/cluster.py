@@ -23,7 +23,7 @@ from vic3d.export.wording import by_reason, figure, notes_of, percent, some
 if TYPE_CHECKING:
     from vic3d.export.folder import Exported
     from vic3d.export.tally import Tally
-    from vic3d.pipeline import Model
+    from vic3d.pipeline import Model, Result
 
 _MOST_CLUSTERS_SHOWN = 30
 
@@ -69,7 +69,7 @@ def cluster(
     print_settings(result.model)
     print_line("")
     if result.model.leaves:
-        print_table(_cluster_table(result.model, exported), _MOST_CLUSTERS_SHOWN, kept=4)
+        print_table(_cluster_table(result, exported), _MOST_CLUSTERS_SHOWN, kept=4)
         print_line("")
     print_tally(exported.tally)
     print_written(folder, exported.files)
@@ -95,10 +95,11 @@ def print_tally(tally: "Tally") -> None:
     print_line(f"{clusters}. Of {tally.rows:,} rows: {shares}.", "bold")
 
 
-def _cluster_table(model: "Model", exported: "Exported") -> dict[str, list[Any]]:
+def _cluster_table(result: "Result", exported: "Exported") -> dict[str, list[Any]]:
+    from vic3d.export.telling import telling_columns
+
     summary = exported.summary
     names = zip(summary["name"], summary["colour"], strict=True)
-    medians = [name for name in (f"median_{column}" for column in model.columns) if name in summary]
     return {
         "": summary["cluster"],
         "name": [text("● ", colour) + text(name) for name, colour in names],
@@ -106,7 +107,7 @@ def _cluster_table(model: "Model", exported: "Exported") -> dict[str, list[Any]]
         "share": [percent(rows, exported.tally.rows).rjust(6) for rows in summary["rows"]],
         "prominence": [round(value, 1) for value in summary["prominence"]],
         **({"stability": summary["stability"]} if "stability" in summary else {}),
-        **{name.replace("_", " ", 1): summary[name] for name in medians[:6]},
+        **{f"median {name}": summary[f"median_{name}"] for name in telling_columns(result, summary)[:6]},
     }
 
 

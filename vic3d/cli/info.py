@@ -62,9 +62,9 @@ def _uses(job: "Job") -> tuple[dict[str, str], dict[str, str], list[str]]:
     try:
         columns = choose_columns(job.table, step.projection, step.field.weight)
     except UserError as error:
-        return {}, {}, [*job.notes, str(error)]
+        return {}, {}, [*job.all_notes, str(error)]
     used = {one.column: one.title if one.category is None else "categories" for one in columns.inputs}
-    return used, dict(columns.reasons), job.notes
+    return used, dict(columns.reasons), job.all_notes
 
 
 def _detail(table: "Table", name: str) -> dict[str, Any]:
@@ -95,8 +95,12 @@ def _values(detail: dict[str, Any]) -> str:
         return examples if len(examples) <= 30 else examples[:27] + "..."
     if detail["min"] is None:
         return ""
-    show = figure if detail["kind"] == "number" else lambda moment: moment.date().isoformat()
-    return f"{show(detail['min'])} to {show(detail['max'])}"
+    ends = dict.fromkeys([detail["min"], detail["max"]])
+    if detail["kind"] == "date":
+        return " to ".join(end.date().isoformat() for end in ends)
+    shown = " to ".join(map(figure, ends))
+    # Nobody writes the year 2,007.
+    return shown.replace(",", "") if detail["reason"] in ("a time", "an identifier") else shown
 
 
 def _use(detail: dict[str, Any]) -> Any:

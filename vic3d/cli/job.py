@@ -9,6 +9,7 @@ from vic3d.cli.options import SourceOptions, StepOptions
 from vic3d.cli.progress import Progress
 from vic3d.errors import UserError
 from vic3d.export.destination import files_read
+from vic3d.export.wording import unusual
 from vic3d.pipeline import Runner
 from vic3d.readers import streamable
 from vic3d.recipe import Recipe
@@ -22,8 +23,12 @@ class Job:
     """With the options applied, and the fingerprint of this table."""
     recipe_file: Path | None
     runner: Runner
-    notes: list[str]
+    all_notes: list[str]
     """How the table was read, and whether it is the one that the recipe was made on."""
+
+    @property
+    def notes(self) -> list[str]:
+        return unusual(self.all_notes)
 
     @property
     def table(self) -> Table:

@@ -40,10 +40,11 @@ def _either(choices: Any) -> str:
 
 
 File = Annotated[
-    str, Parameter(help="A table: a file, a folder of CSV or Parquet files, a database URL, or - for standard input.")
+    str,
+    Parameter(help="A table: a file, a CSV or Parquet folder, a database URL, sample:NAME, or - for standard input."),
 ]
 FileOrRecipe = Annotated[
-    str, Parameter(help="A table (a file, a folder, a database URL, or - for standard input) or a recipe.")
+    str, Parameter(help="A table (a file, a folder, a database URL, sample:NAME, or - for standard input) or a recipe.")
 ]
 Out = Annotated[str, option("DIR", OUTPUT, "The folder to write to. It is made if need be.")]
 Json = Annotated[bool, flag(OUTPUT, "Print one JSON object instead of text.")]

@@ -19,6 +19,7 @@ from vic3d.export.report_text import methods_paragraphs
 from vic3d.export.report_tree import drawing_of
 from vic3d.export.report_view import view_of
 from vic3d.export.tally import Tally
+from vic3d.export.telling import telling_columns
 from vic3d.export.traits import profile_of
 from vic3d.pipeline import LEFT_OUT, Result
 from vic3d.pipeline.inputs import selected
@@ -68,7 +69,7 @@ def write_report(
         reading=result.table.notes,
         views=[view_of(space, step) for space in spaces if (step := result.at(space.path))],
         trees=[(space.title, drawing_of(space)) for space in spaces if space.parts],
-        clusters=_cluster_table(summary, model.columns, tally),
+        clusters=_cluster_table(summary, telling_columns(result, summary)[:_MOST_MEDIANS], tally),
         described=[_description(profile, result, number) for number in range(min(len(model.leaves), MOST_DESCRIBED))],
         estimated=sampled or profile.sampled,
         left_out=[] if sampled else list(_left_out(result)),
@@ -106,13 +107,12 @@ def _title(source: Source | None) -> str:
 
 def _cluster_table(summary: Summary, columns: Sequence[str], tally: Tally) -> dict[str, Sequence[Any]]:
     measures = [name for name in ("stability", "weight", "threshold", "volume") if name in summary]
-    medians = [column for column in columns if f"median_{column}" in summary][:_MOST_MEDIANS]
     return {
         "rows": tally.sizes,
         "share": [wording.percent(rows, tally.rows) for rows in tally.sizes],
         "prominence": [round(value, 1) for value in summary["prominence"]],
         **{name: summary[name] for name in measures},
-        **{f"median {column}": summary[f"median_{column}"] for column in medians},
+        **{f"median {column}": summary[f"median_{column}"] for column in columns},
     }
 
 

@@ -1,19 +1,22 @@
 """Numbers, lists and notes as they are put to a reader, in the terminal and in the report alike."""
 
 import math
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from vic3d.pipeline import Model
     from vic3d.table import Table
 
+_USUAL_READING = re.compile(r"Separator: (comma|semicolon|tab)\.|The column names are on (line|row) 1\.|FCS \d\.\d\.")
+
 
 def figure(value: float) -> str:
     """Four significant digits, and every digit before the point."""
     if isinstance(value, int) or (math.isfinite(value) and 1000 <= abs(value) < 1e12):
         return f"{value:,.0f}"
-    return "" if math.isnan(value) else f"{value:.4g}"
+    return "" if math.isnan(value) else f"{value:z.4g}"
 
 
 def percent(part: float, whole: float = 1) -> str:
@@ -45,11 +48,16 @@ def notes_of(model: "Model") -> list[str]:
     return notes
 
 
+def unusual(notes: Iterable[str]) -> list[str]:
+    """Of the notes on how a table was read, those that need a look. Said on every run, the others would hide them."""
+    return [note for note in notes if not _USUAL_READING.fullmatch(note)]
+
+
 def notes_on_reading(model: "Model", table: "Table") -> list[str]:
     """How a table was read for a model, and how that may differ from the way in which the model's own was."""
     if (own := model.read_as) is None:
-        return list(table.notes)
-    notes = [*table.notes, *own.differences(table.read_as)]
+        return unusual(table.notes)
+    notes = [*unusual(table.notes), *own.differences(table.read_as)]
     if own.compensate and table.read_as.compensate is None:
         notes.append("The model was fitted on compensated values, so this table's are taken to be compensated already.")
     if own.decimal and own.decimal == table.read_as.decimal:

@@ -19,7 +19,8 @@ _CELL = re.compile(rf"{_QUOTED}|[^,\s]+")
 
 def read(path: Path, source: Source) -> Table:
     notes: list[str] = []
-    header, *data = re.split(r"(?im)^[ \t]*@data\b.*", whole_text(path, source.encoding, notes), maxsplit=1)
+    text = whole_text(path, source.encoding, notes).replace("\r\n", "\n").replace("\r", "\n")
+    header, *data = re.split(r"(?im)^[ \t]*@data\b.*", text, maxsplit=1)
     attributes = _ATTRIBUTE.findall(header)
     if not data or not attributes:
         raise UserError("An ARFF file has @attribute lines and then an @data line; this one does not.")
@@ -28,7 +29,7 @@ def read(path: Path, source: Source) -> Table:
     cells = None if any(mark in data[0] for mark in "'\"%{") else split_text(data[0].encode(), names, ",")
     if cells is None:
         # What a sparse row leaves out is zero, or the first of a nominal attribute's values.
-        zeros = [_unquoted(_CELL.findall(kind.strip("{} \r"))[0]) if "{" in kind else "0" for _, kind in attributes]
+        zeros = [_unquoted(_CELL.findall(kind.strip("{} "))[0]) if "{" in kind else "0" for _, kind in attributes]
         lines = [line for line in map(str.strip, data[0].splitlines()) if line and not line.startswith("%")]
         check_size(size=16 * len(lines) * len(names))
         cells = text_table([_row(line, zeros) for line in lines], names)

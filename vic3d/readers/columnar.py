@@ -90,9 +90,10 @@ def parquet_identifiers(files: Sequence[Path]) -> list[int]:
 def _batches(path: Path, schema: pa.Schema, groups: range | None = None) -> Iterator[pa.Table]:
     from pyarrow import parquet
 
-    yield _empty(schema)
     # Without a buffer size, whole row groups are held in memory, and a file may be one row group.
     with parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True) as file:
+        if not file.metadata.num_rows or groups is not None:
+            yield _empty(schema)
         same = file.schema_arrow.names == schema.names
         for batch in file.iter_batches(
             max(100, _BATCH_CELLS // len(schema)), groups, columns=None if same else schema.names

@@ -21,6 +21,8 @@ def read(path: Path, source: Source) -> Table:
             if isinstance(loaded, np.ndarray):
                 return numpy_table(array_columns("", loaded))
             with loaded:
+                if {"header", "root.positions"} <= set(loaded.files):
+                    raise UserError("This is a saved model, not a table. `vic3d apply` labels a table with it.")
                 check_size(size=sum(member.file_size for member in zipfile.ZipFile(file).infolist()))
                 names = [pick(source.table, loaded.files, "array")] if source.table else loaded.files
                 arrays = {name: loaded[name] for name in names}

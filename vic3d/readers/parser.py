@@ -66,6 +66,14 @@ class Parser:
                 decimal = self._assume_decimal(style.doubtful if index in numeric else None)
             elif decimal == "," and index in numeric and "," in style.marks:
                 self._notes["Numbers have a decimal comma."] = None
+            # Other columns settle the doubt only if they agree with each other.
+            if (
+                index in numeric
+                and style.doubtful
+                and len(set(shown)) > 1
+                and not (self._source.decimal or style.decimal)
+            ):
+                self._note_guess(style.doubtful, decimal)
             self._columns[index] = column_for(samples[index], style, decimal, self._source.day_first)
 
     def _assume_decimal(self, doubtful: str | None) -> str:
@@ -78,9 +86,12 @@ class Parser:
                 'Give --decimal "," if decimals, or --decimal "." if thousands.'
             )
         decimal = "," if self._separator == ";" and "," in doubtful else "."
+        self._note_guess(doubtful, decimal)
+        return decimal
+
+    def _note_guess(self, doubtful: str, decimal: str) -> None:
         role = "decimals" if decimal in doubtful else "thousands"
         self._notes[f"The mark in numbers such as {doubtful} is taken for {role}; --decimal says otherwise."] = None
-        return decimal
 
 
 def parse(cells: pa.Table, source: Source, notes: Iterable[str] = (), separator: str | None = None) -> Table:

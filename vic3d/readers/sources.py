@@ -22,6 +22,7 @@ from vic3d.readers.frames import to_frame
 from vic3d.readers.limits import Size
 from vic3d.readers.parser import parse
 from vic3d.readers.stored import stored_table
+from vic3d.recipe.samples import why_missing
 from vic3d.recipe.source import ReadAs, Source
 from vic3d.table import Table
 
@@ -39,11 +40,16 @@ def read(source: Source) -> Table:
 
 
 def read_table(location: str | os.PathLike[str], **options: Any) -> "pd.DataFrame":
-    """Read a file, a folder of CSV or Parquet files, a database URL, or "-" for standard input.
+    """Read a file, a folder of CSV or Parquet files, a database URL, "sample:NAME", or "-" for standard input.
 
     The options, each worked out when left out, are `sheet`, `table`, `sql`, `separator`, `decimal`, `header`,
     `encoding`, `day_first` and `compensate`. The frame's `attrs["notes"]` say how the table was read.
     """
+    known = [name for name in Source.model_fields if name != "location"]
+    if unknown := options.keys() - set(known):
+        raise UserError(f"read_table has no option {min(unknown)!r}. It has {', '.join(known)}.")
+    if isinstance(options.get("sheet"), int):
+        options["sheet"] = str(options["sheet"])
     return to_frame(read(Source.of(location=os.fspath(location), **options)))
 
 
@@ -179,7 +185,7 @@ def _explained(name: str, form: Format) -> Iterator[None]:
     except UserError as error:
         raise UserError(f"{name}: {error}") from None
     except FileNotFoundError:
-        raise UserError(f"{name}: There is no such file or folder.") from None
+        raise UserError(f"{name}: {why_missing(name)}") from None
     except PermissionError:
         raise UserError(f"{name}: You may not read this file, or another program has locked it.") from None
     except MemoryError:

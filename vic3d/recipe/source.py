@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import field_serializer, field_validator
 
 from vic3d.recipe.base import Settings
+from vic3d.recipe.samples import sample_at
 
 _URL = re.compile(r"[A-Za-z][\w+]+://")
 # Up to the last "@", since people do not escape the one in a password.
@@ -31,6 +32,11 @@ class Source(Settings):
     day_first: bool | None = None
     """Whether 01/02/2024 is the first of February."""
     compensate: bool = False
+
+    @field_validator("location")
+    @classmethod
+    def _file_of_sample(cls, location: str) -> str:
+        return str(sample_at(location) or location)
 
     @field_validator("encoding")
     @classmethod
