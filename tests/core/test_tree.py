@@ -27,7 +27,7 @@ def test_cuts_against_connected_components_of_the_whole_grid(kernel, dimensions)
     for threshold in [*np.random.default_rng(0).choice(tree.level, 8), field.floor]:
         expected, count = components(grid, threshold)
         found = Cut.at(tree, threshold).solids_of(values, basins)
-        assert tree.count_at(np.array([threshold])) == count
+        assert len(tree.branches_at(threshold)) == count
         assert np.array_equal(found >= 0, values >= threshold)
         assert same_partition(found.tolist(), expected[nodes].tolist())
 

@@ -5,6 +5,7 @@ from scipy.stats import multivariate_normal
 from tests.methods.shapes import blobs, rand_index, two_blobs
 from vic3d.comparison.catalogue import METHODS
 from vic3d.comparison.run import run_method
+from vic3d.errors import UserError
 from vic3d.methods.sampling import fit_within
 
 POINTS, TRUTH = blobs([[0, 0], [4, 0], [0, 9]], [50, 150, 100])
@@ -97,3 +98,23 @@ def test_fuzzy_centres_that_collapse_are_reported():
     points, _ = blobs(2 * np.eye(40)[:3], 50)
     assert "Lower the fuzzifier" in run_method("fuzzy", points, {"clusters": 3}).notes[0]
     assert run_method("fuzzy", points, {"clusters": 3, "fuzzifier": 1.02}).notes == ()
+
+
+@pytest.mark.parametrize("name", ["spectral", "shi-malik"])
+def test_piles_of_equal_rows_are_cut_apart(name):
+    for size in range(2, 40):
+        piles = np.repeat([[0, 0], [1, 0], [5, 5]], size, axis=0)
+        assert rand_index(np.repeat([0, 1, 2], size), run_method(name, piles, {"clusters": 3}).labels) == 1
+
+
+@pytest.mark.parametrize("name", ["fuzzy", "fuzzy-noise", "cocluster"])
+def test_restarts_on_a_sample_give_a_result_for_all_rows(name):
+    points, truth = blobs([[0, 0], [20, 0], [0, 20]], 8000)
+    labels = run_method(name, points, {"clusters": 3}).labels
+    assert np.mean(labels >= 0) > 0.95
+    assert rand_index(truth[labels >= 0], labels[labels >= 0]) == 1
+
+
+def test_denclue_refuses_a_bandwidth_that_would_overflow():
+    with pytest.raises(UserError, match="too small"):
+        run_method("denclue", POINTS, {"bandwidth": 1e-320})

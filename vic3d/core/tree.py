@@ -52,10 +52,6 @@ class Tree:
     def branches_at(self, threshold: float) -> np.ndarray:
         return np.flatnonzero((self.bottom < threshold) & (threshold <= self.level))
 
-    def count_at(self, thresholds: np.ndarray) -> np.ndarray:
-        """The number of solids at each of some thresholds."""
-        return np.searchsorted(np.sort(self.bottom), thresholds) - np.searchsorted(np.sort(self.level), thresholds)
-
     def branch_over(self, basin: int, threshold: float) -> int:
         """The branch that holds a basin at a threshold; the basin's own if the threshold is above its peak."""
         branch = basin
@@ -79,7 +75,8 @@ class Tree:
 
 
 @inlined
-def _root(leader: np.ndarray, member: int) -> int:
+def root_of(leader: np.ndarray, member: int) -> int:
+    """The leader of a member's set, in a union-find forest whose paths this shortens."""
     while leader[member] != member:
         leader[member] = leader[leader[member]]
         member = leader[member]
@@ -98,7 +95,7 @@ def _join(
     for basin in range(basins):
         level[basin], summit[basin], leader[basin], branch[basin] = peaks[basin], basin, basin, basin
     for pair in range(len(pairs)):
-        high, low = _root(leader, pairs[pair, 0]), _root(leader, pairs[pair, 1])
+        high, low = root_of(leader, pairs[pair, 0]), root_of(leader, pairs[pair, 1])
         if high == low:
             continue
         if peaks[low] > peaks[high] or (peaks[low] == peaks[high] and low < high):
@@ -132,11 +129,11 @@ def _add_up(children: np.ndarray, totals: np.ndarray) -> np.ndarray:
 def _drain(crossings: np.ndarray, owner: np.ndarray) -> np.ndarray:
     leader = np.arange(len(owner))
     for join in range(len(crossings)):
-        one, other = _root(leader, crossings[join, 0]), _root(leader, crossings[join, 1])
+        one, other = root_of(leader, crossings[join, 0]), root_of(leader, crossings[join, 1])
         if owner[one] < 0:
             leader[one] = other
         elif owner[other] < 0:
             leader[other] = one
     for basin in range(len(owner)):
-        owner[basin] = owner[_root(leader, basin)]
+        owner[basin] = owner[root_of(leader, basin)]
     return owner

@@ -6,6 +6,7 @@ groups of which one is simply higher throughout.
 
 import numpy as np
 
+from vic3d.analysis.sample import sample_points
 from vic3d.errors import UserError
 from vic3d.methods.kmeans import kmeans
 from vic3d.methods.result import MethodResult, left_open
@@ -13,7 +14,7 @@ from vic3d.methods.starts import count_distinct
 from vic3d.recipe.methods import CoclusterSettings, KMeansSettings
 
 _MOST_ROUNDS = 20
-_RESTARTS = 5
+_RESTARTS, _ROWS_FOR_RESTARTS = 5, 20_000
 
 
 def cocluster(points: np.ndarray, settings: CoclusterSettings) -> MethodResult:
@@ -27,11 +28,11 @@ def cocluster(points: np.ndarray, settings: CoclusterSettings) -> MethodResult:
         raise UserError(f"There cannot be {column_clusters} column_clusters of {width} columns. Ask for fewer.")
     rows, columns = _group(points, settings.k, None, settings.seed), None
     for _ in range(_MOST_ROUNDS):
-        before = rows
-        columns = _group(_summed_up(points, rows).T, column_clusters, columns, settings.seed)
-        rows = _group(_summed_up(points.T, columns).T, settings.k, rows, settings.seed)
-        if np.array_equal(rows, before):
+        before, columns = columns, _group(_summed_up(points, rows).T, column_clusters, columns, settings.seed)
+        # The rows have settled on these columns already. A few would go on changing sides within the tolerance.
+        if before is not None and np.array_equal(columns, before):
             break
+        rows = _group(_summed_up(points.T, columns).T, settings.k, rows, settings.seed)
     return MethodResult(rows, column_labels=columns, used=left_open(settings, column_clusters=column_clusters))
 
 
@@ -49,4 +50,7 @@ def _group(table: np.ndarray, count: int, previous: np.ndarray | None, seed: int
     count = count_distinct(table, count)
     centres = None if previous is None else _means(table, previous)[:count].tolist()
     settings = KMeansSettings(clusters=count, centres=centres, restarts=_RESTARTS, seed=seed)
+    few = sample_points(table, _ROWS_FOR_RESTARTS, seed)
+    if centres is None and len(few) < len(table) and count_distinct(few, count) == count:
+        settings = settings.replace(centres=np.asarray(kmeans(few, settings).centres).tolist())
     return np.unique(kmeans(np.ascontiguousarray(table), settings).labels, return_inverse=True)[1]

@@ -4,12 +4,11 @@ scikit-learn's lists every row's neighbours, and the `dbscan` package (1.0) miss
 """
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 
 from vic3d.analysis.sample import sample_points
+from vic3d.methods.boxes import boxes_of
 from vic3d.methods.distances import Distance
+from vic3d.methods.reach import Reach, linked, neighbours
 from vic3d.methods.result import NOISE, MethodResult, left_open
 from vic3d.methods.scale import typical
 from vic3d.recipe.methods import DBSCANSettings
@@ -28,50 +27,24 @@ def dbscan(points: np.ndarray, settings: DBSCANSettings) -> MethodResult:
     count = settings.min_points or max(5, usual, round(np.log(len(points))))
     radius = settings.radius or _proposed_radius(points, count, distance, settings.seed)
     # The hair's breadth keeps a row at exactly the radius a neighbour, however the distance is rounded.
-    reach = distance.to_minkowski(radius) * (1 + 1e-12)
-    labels, core = _label(points, reach, count, distance.p)
-    first = np.full(labels.max() + 1, len(points))
-    np.minimum.at(first, labels[core], np.flatnonzero(core))
-    numbers = np.append(np.argsort(np.argsort(first)), NOISE)
-    return MethodResult(numbers[labels], used=left_open(settings, radius=radius, min_points=count))
+    reach = Reach(1 / max(distance.to_minkowski(radius) * (1 + 1e-12), 1e-300), distance.p)
+    return MethodResult(_labels(points, reach, count), used=left_open(settings, radius=radius, min_points=count))
 
 
-def _label(points: np.ndarray, reach: float, count: int, p: float) -> tuple[np.ndarray, np.ndarray]:
-    """The labels and which rows are core rows, for any Minkowski distance, without listing any row's neighbours."""
-    labels = np.full(len(points), NOISE)
-    if count > len(points):
-        return labels, np.zeros(len(points), bool)
-    places, place_of = np.unique(points, axis=0, return_inverse=True)
-    is_core = np.isfinite(KDTree(points).query(places, [count], p=p, distance_upper_bound=reach, workers=-1)[0][:, 0])
-    if is_core.any():
-        tree = KDTree(places[is_core])
-        nearest = tree.query(places, p=p, distance_upper_bound=reach, workers=-1)[1]
-        labels = np.append(_connected(tree, reach, p), NOISE)[nearest][place_of]
-    return labels, is_core[place_of]
-
-
-def _connected(tree: KDTree, reach: float, p: float) -> np.ndarray:
-    """The connected parts of the graph that links points within reach.
-
-    A few nearest neighbours link most of each part. Two pieces that are still apart differ in some bit of their
-    numbers, so one search for each bit, from the points that have it to those that lack it, finds what was missed.
-    """
-    points = tree.data
-    near = tree.query(points, range(2, 8), p=p, distance_upper_bound=reach, workers=-1)[1]
-    sources, ranks = np.nonzero(near < len(points))
-    parts, links = np.arange(len(points)), np.array([sources, near[sources, ranks]])
-    while True:
-        count = parts.max() + 1
-        graph = coo_array((np.ones(links.shape[1]), tuple(parts[links])), shape=(count, count))
-        parts = connected_components(graph, directed=False)[1][parts]
-        links = links[:, :0]
-        for bit in range(int(parts.max()).bit_length()):
-            having, lacking = np.flatnonzero(parts >> bit & 1), np.flatnonzero(~parts >> bit & 1)
-            found = KDTree(points[lacking]).query(points[having], p=p, distance_upper_bound=reach, workers=-1)[1]
-            hit = found < len(lacking)
-            links = np.hstack([links, [having[hit], lacking[found[hit]]]])
-        if not links.size:
-            return parts
+def _labels(points: np.ndarray, reach: Reach, count: int) -> np.ndarray:
+    boxes, rows = boxes_of(points), len(points)
+    count = min(count, rows + 1)
+    counts = neighbours(boxes, reach, np.arange(rows), np.ones(rows, bool), count)[0]
+    core = counts >= count
+    leaders, border = linked(boxes, reach, core), np.flatnonzero(~core & (counts > 1))
+    first = np.full(rows, rows)
+    np.minimum.at(first, leaders[core], boxes.rows[core])
+    leading, numbers = np.flatnonzero(first < rows), np.full(rows + 1, NOISE)
+    numbers[leading[np.argsort(first[leading])]] = np.arange(len(leading))
+    leaders[border] = np.append(leaders, -1)[neighbours(boxes, reach, border, core, rows + 1)[1]]
+    labels = np.empty(rows, int)
+    labels[boxes.rows] = numbers[leaders]
+    return labels
 
 
 def _proposed_radius(points: np.ndarray, count: int, distance: Distance, seed: int) -> float:

@@ -24,6 +24,8 @@ _FLOOR = 0.05
 """The lowest saddle that an automatic cut lets rows drain over, in rows' worth of influence."""
 _SIGNIFICANCE, _DIP = 2.0, 0.3
 _MOST_DIMENSIONS_FOR_THRESHOLD = 200
+_FARTHEST = 1e150
+"""In bandwidths. Squares of distances must stay finite."""
 
 
 def denclue(points: np.ndarray, settings: DenclueSettings) -> MethodResult:
@@ -32,7 +34,10 @@ def denclue(points: np.ndarray, settings: DenclueSettings) -> MethodResult:
     kernel = KERNELS[settings.kernel or FieldSettings().kernel]
     bandwidth = settings.bandwidth or _proposed_bandwidth(points)
     least_size = settings.min_cluster_size or max(3, round(np.log(count)))
-    influence = Influence.of((points - middle(points)) / bandwidth, kernel)
+    centred = points - middle(points)
+    if np.abs(centred).max() > _FARTHEST * bandwidth:
+        raise UserError(f"A bandwidth of {bandwidth:.3g} is too small for these rows. Give a wider one, or none.")
+    influence = Influence.of(centred / bandwidth, kernel)
     attractors, basins = influence.climb()
     heights = influence.heights(influence.rows)
 

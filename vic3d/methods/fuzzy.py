@@ -17,6 +17,8 @@ from vic3d.methods.starts import count_distinct, starting_centres
 from vic3d.recipe.methods import FuzzyNoiseSettings, FuzzySettings
 
 _PILOT_ROWS = 3000
+_ROWS_FOR_RESTARTS = 20_000
+"""Of more rows, the starts compete on this many, and only the best is run on all."""
 _BLOCK = 256
 _TINY = 1e-150
 """Added to each squared distance, so that a row exactly on a centre divides by no zero."""
@@ -97,7 +99,10 @@ def _best_of(
     used: tuple[tuple[str, float], ...] = (),
 ) -> MethodResult:
     distance = Distance.of(settings)
-    best = min((_run(points, start, settings, noise_distance) for start in starts), key=lambda run: run.cost)
+    tried = sample_points(points, _ROWS_FOR_RESTARTS, settings.seed) if len(starts) > 1 else points
+    best = min((_run(tried, start, settings, noise_distance) for start in starts), key=lambda run: run.cost)
+    if len(tried) < len(points):
+        best = _run(points, best.steps[0], settings, noise_distance)
     memberships = np.empty((len(points), settings.k), np.float32)
     _sweep(points, best.steps[-1], settings.fuzzifier, distance.to_minkowski(noise_distance) ** 2, memberships)
     notes = [] if best.settled else [unsettled(settings.iterations)]

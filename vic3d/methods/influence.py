@@ -80,7 +80,7 @@ def _sums(
             for axis in range(rows.shape[1]):
                 squared += (rows[row, axis] - places[place, axis]) ** 2
             position = squared * steps
-            if position >= len(profile) - 1:
+            if not position < len(profile) - 1:
                 continue
             entry = int(position)
             height += profile[entry] + (position - entry) * (profile[entry + 1] - profile[entry])

@@ -63,7 +63,10 @@ def _walk_eigenvectors(weights: np.ndarray, count: int) -> np.ndarray:
     constant = roots / np.linalg.norm(roots)
     # Moving the constant one to the far end keeps it from mixing with those of nearly separate parts.
     symmetric = weights / np.outer(roots, roots) - 3 * np.outer(constant, constant)
-    vectors = eigh(symmetric, subset_by_index=(len(weights) - count, len(weights) - 1), overwrite_a=True)[1]
+    vectors = eigh(symmetric, subset_by_index=(len(weights) - count, len(weights) - 1))[1]
+    if vectors.shape[1] < count:
+        # LAPACK's search for a few may come back short among equal eigenvalues, which repeated rows make.
+        vectors = eigh(symmetric, driver="evd")[1][:, -count:]
     return vectors / roots[:, None]
 
 
