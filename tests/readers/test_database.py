@@ -178,6 +178,7 @@ def test_a_missing_driver_gives_the_command_that_installs_it(postgres, monkeypat
     ("location", "shown"),
     [
         ("postgresql://ann:hu:sh@h/ush@db:5432/lab", "postgresql://ann@db:5432/lab"),
+        ("postgresql://ann:12/hu?sh@db/lab", "postgresql://ann@db/lab"),
         ("postgresql://db:5432/lab?password=hu@sh&user=a@b", "postgresql://db:5432/lab?user=a@b"),
         ("mssql+pyodbc:///?odbc_connect=UID%3Dann%3BPWD%3Dhush", "mssql+pyodbc:///"),
         ("sqlite:///C:/mail@home/a.db", "sqlite:///C:/mail@home/a.db"),

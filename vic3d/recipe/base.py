@@ -1,10 +1,14 @@
 """What every part of a recipe has in common: it is frozen, checked, and changed only by copying."""
 
+from itertools import takewhile
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from vic3d.errors import UserError
+
+_MOST_SHOWN = 200
+_TYPES = ("bool", "int", "float", "str", "list", "dict")
 
 
 class Settings(BaseModel):
@@ -31,11 +35,25 @@ def _describe(error: ValidationError) -> str:
     first = problems[0]
     if not first["loc"]:
         return first["msg"].removeprefix("Value error, ")
-    name = first["loc"][0]
+    name = _name_of(first["loc"])
+    if unknown := [problem for problem in problems if problem["type"] == "extra_forbidden"]:
+        return f"There is no setting {_name_of(unknown[0]['loc'])}."
+    if first["type"] == "missing":
+        return f"{name} must be given."
     # A setting of several forms fails once for each; a complaint about the mere type says least.
-    own = [problem for problem in problems if problem["loc"][0] == name]
+    own = [problem for problem in problems if _name_of(problem["loc"]) == name]
     telling = [problem for problem in own if not problem["type"].endswith(("_type", "_parsing"))] or own
     demands = dict.fromkeys(
         problem["msg"].removeprefix("Value error, ").replace("Input should", "it should") for problem in telling
     )
-    return f"{name} cannot be {first['input']!r}: {', or '.join(demands)}."
+    # An address may hold a password.
+    given, address, _ = repr(first["input"]).partition("://")
+    shown = given[:_MOST_SHOWN] + address + "..." * bool(address or len(given) > _MOST_SHOWN)
+    return f"{name} cannot be {shown}: {', or '.join(demands)}."
+
+
+def _name_of(place: tuple[int | str, ...]) -> str:
+    """Such as "root.cut.threshold". pydantic's place also has positions in lists, and the type that it tried."""
+    first, *rest = place
+    names = (part for part in rest if isinstance(part, str))
+    return ".".join([str(first), *takewhile(lambda part: part.isidentifier() and part not in _TYPES, names)])

@@ -10,8 +10,8 @@ from vic3d.recipe.base import Settings
 from vic3d.recipe.samples import sample_at
 
 _URL = re.compile(r"[A-Za-z][\w+]+://")
-# Up to the last "@", since people do not escape the one in a password.
-_PASSWORD = re.compile(r"(?s)(?<=://)([^:/]*):(?!\d+/[^@]*\?)(.*)@")
+# Up to the last "@", since people do not escape the one in a password. A port and parameters are no password.
+_PASSWORD = re.compile(r"(?s)(?<=://)([^:/]*):(?!\d+/[^@]*\?[^@]*=)(.*)@")
 _SECRET_PARAMETER = re.compile(
     r"(?i)(?<=[?&;])[\w.-]*(?:pass|pwd|secret|token|credential|odbc_connect)[\w.-]*=([^&]*)&?"
 )
