@@ -23,7 +23,7 @@ from vic3d.errors import UserError
 from vic3d.pipeline import Model, Result, Runner
 from vic3d.pipeline.formulas import Formula, formula_of
 from vic3d.pipeline.opening import open_dask_frame
-from vic3d.pipeline.queries import Gates, Selector
+from vic3d.pipeline.queries import Gates, RowsInside
 from vic3d.pipeline.recut import recut
 from vic3d.pipeline.saved import save_model
 from vic3d.pipeline.shapes import Shapes
@@ -189,7 +189,7 @@ class SolidClustering(ClusterMixin, BaseEstimator):
 
     def query(self, query: str | Solid, X: Any = None, *, during: tuple[str, Any, Any] | None = None) -> np.ndarray:
         """Whether each row of `X`, or each fitted row, is inside a solid, and `during` (column, start, stop)."""
-        return self._each_row(X, partial(_inside, query, during))
+        return self._each_row(X, partial(_inside, RowsInside(query), during))
 
     def shapes(self) -> pd.DataFrame:
         """For each cluster: volume and how it moves with the threshold, area, sphericity, axes, holes and cavities."""
@@ -309,8 +309,8 @@ def _sizes(result: Result) -> np.ndarray:
     return np.bincount(result.labels[result.labels >= 0], minlength=len(result.model.leaves))
 
 
-def _inside(query: str | Solid, during: tuple[str, Any, Any] | None, result: Result) -> np.ndarray:
-    return Selector(result).rows(query, interval_of(result.table, *during) if during else None)
+def _inside(inside: RowsInside, during: tuple[str, Any, Any] | None, result: Result) -> np.ndarray:
+    return inside(result, interval_of(result.table, *during) if during else None)
 
 
 def _with_lazy_weights(frame: Any, sample_weight: Any) -> Any:

@@ -1,3 +1,4 @@
+import pickle
 from functools import cache
 
 import numpy as np
@@ -8,7 +9,7 @@ import vic3d
 from tests.shapes import result_of, two_blobs
 from vic3d.core.primitives import sphere
 from vic3d.errors import UserError
-from vic3d.pipeline.queries import Selector, rows_of_query
+from vic3d.pipeline.queries import RowsInside, Selector, rows_of_query
 from vic3d.recipe import Query, Recipe
 
 
@@ -138,3 +139,17 @@ def test_a_query_runs_no_code(tmp_path):
         with pytest.raises(UserError):
             fitted().solid(query)
     assert not list(tmp_path.iterdir())
+
+
+def test_chunks_are_selected_as_the_whole_is_whichever_model_they_are_of():
+    inside = RowsInside(query := "grow(cluster(1) - sphere((8, 8, 8), 1), 0.5)")
+    for model in fitted(), fitted().recut(2.0):
+        chunks = (model.model_.apply(model.result_.table.take(part)) for part in np.split(np.arange(800), 4))
+        assert np.array_equal(np.concatenate(list(map(inside, chunks))), model.query(query))
+
+
+@pytest.mark.parametrize("query", ["spere(1)", f"cluster((0, 0, {'9' * 400}))"], ids=["misspelt", "past any float"])
+def test_a_mistake_can_be_sent_back_from_another_process(query):
+    with pytest.raises(UserError) as mistake:
+        fitted().solid(query)
+    assert str(pickle.loads(pickle.dumps(mistake.value))) == str(mistake.value)

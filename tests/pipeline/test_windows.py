@@ -107,3 +107,15 @@ def test_every_time_is_in_exactly_one_window(times, width, even, dated):
     assert (inside.sum(axis=0) == 1).all()
     assert len(windows) <= 30
     assert not even or np.ptp(inside.sum(axis=1)) == 0
+
+
+@pytest.mark.parametrize(("times", "settings"), [([1.7e18], {}), ([1.0, 2.0, 3.0], {"width": 3, "stride": 1e12})])
+def test_rounding_does_not_close_a_window(times, settings):
+    (window,) = windows_of(Timeline(column="t", **settings), np.array(times), dated=False)
+    assert window.start <= times[0] <= times[-1] < window.stop
+
+
+def test_a_window_may_reach_past_the_calendar():
+    table = moving([0]).assign(date=np.datetime64("9999-12-31", "s"))
+    tracks = SolidClustering(bandwidth=0.7).fit(table[list("xyz")]).tracks("date", "7d", X=table)
+    assert (tracks.table()["start"], tracks.table()["stop"]) == (["9999-12-31"], ["9999-12-31 23:59:59"])

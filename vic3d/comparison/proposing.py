@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from vic3d.analysis.shape import BALLS
 from vic3d.comparison.proposal import Proposal
 from vic3d.comparison.space import Space
 from vic3d.pipeline import Result
@@ -45,7 +46,7 @@ def _ball(result: Result, rows: int) -> tuple[float, int]:
     field_tree, cut, level = result.model.field_tree, result.model.clusters.cut, enclosing_level(result)
     dimensions = field_tree.grid.dimensions
     reach = math.sqrt(dimensions + 2)
-    ball = (math.sqrt(math.pi) * reach) ** dimensions / math.gamma(dimensions / 2 + 1)
+    ball = BALLS[dimensions] * reach**dimensions
     rows_per_density = float(ball * np.prod(field_tree.grid.bandwidth) * rows / field_tree.field.counts.total)
     # Where no saddle comes near the level, a wider ball joins no clusters. It can then allow for the part of the level
     # that a row gives itself, and so keep the stragglers that the solids keep.

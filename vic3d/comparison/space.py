@@ -9,7 +9,7 @@ from vic3d.analysis.sample import sample_rows
 from vic3d.core.projection import Projection, spreads
 from vic3d.core.survey import Sample
 from vic3d.pipeline import LEFT_OUT, Result
-from vic3d.pipeline.column_names import coordinates, geographic
+from vic3d.pipeline.column_names import share_a_unit
 from vic3d.pipeline.inputs import Input
 from vic3d.recipe.comparison import SpaceName
 
@@ -114,5 +114,4 @@ def _column_units(result: Result, sample: Sample, titles: list[str]) -> np.ndarr
     view, scale = result.model.projection, result.model.step.projection.scale
     if view.columns is not None and len(view.columns) == len(titles):
         return view.proportions[np.argsort(view.columns)]
-    one_space = len(coordinates(titles)) == len(titles) and not geographic(titles)
-    return spreads(sample, "none" if one_space and scale == "auto" else scale)
+    return spreads(sample, "none" if share_a_unit(titles) and scale == "auto" else scale)

@@ -11,6 +11,7 @@ from vic3d.analysis.agreement import Agreement
 from vic3d.analysis.moments import Moments
 from vic3d.comparison.compared import Comparison
 from vic3d.comparison.outcome import Outcome
+from vic3d.pipeline.shapes import columns_of
 from vic3d.pipeline.summary import Summary, medians
 
 Row = dict[str, Any]
@@ -121,8 +122,7 @@ def _curve_points(comparison: Comparison) -> Iterator[Row]:
 
 
 def _columns(rows: Iterable[Row]) -> Summary:
-    rows = list(rows)
-    return {name: [_plain(row.get(name)) for row in rows] for name in dict.fromkeys(key for row in rows for key in row)}
+    return columns_of([{name: _plain(value) for name, value in row.items()} for row in rows])
 
 
 def _plain(value: Any) -> Any:

@@ -17,6 +17,8 @@ class Kernel:
     """A radial profile over u = r / R, taken as zero beyond u = 1."""
 
     profile: Callable[[np.ndarray], np.ndarray]
+    written: str
+    """The profile as a cluster's formula prints it."""
     separable: bool = False
     """Whether it is a product of one such profile per axis."""
 
@@ -43,13 +45,17 @@ def _moment(kernel: Kernel, power: int) -> float:
 
 
 # The Gaussian ends at R = 20 bandwidths, where nothing is left of it even in a few hundred dimensions.
-_GAUSSIAN = Kernel(lambda u: np.exp(-200 * u**2), separable=True)
+_GAUSSIAN = Kernel(lambda u: np.exp(-200 * u**2), "exp(-r^2 / 2)", separable=True)
 
 KERNELS = {
     "gaussian": _GAUSSIAN,
     "blobby": _GAUSSIAN,
-    "metaball": Kernel(lambda u: np.where(u < 1 / 3, 1 - 3 * u**2, 1.5 * (1 - u) ** 2)),
-    "soft": Kernel(lambda u: 1 - 22 / 9 * u**2 + 17 / 9 * u**4 - 4 / 9 * u**6),
-    "parabolic": Kernel(lambda u: 1 - u**2),
-    "square": Kernel(np.ones_like),
+    "metaball": Kernel(
+        lambda u: np.where(u < 1 / 3, 1 - 3 * u**2, 1.5 * (1 - u) ** 2), "1 - 3u^2 up to u = 1/3, then 1.5 (1 - u)^2"
+    ),
+    "soft": Kernel(
+        lambda u: 1 - 22 / 9 * u**2 + 17 / 9 * u**4 - 4 / 9 * u**6, "1 - (22/9) u^2 + (17/9) u^4 - (4/9) u^6"
+    ),
+    "parabolic": Kernel(lambda u: 1 - u**2, "1 - u^2"),
+    "square": Kernel(np.ones_like, "1"),
 }

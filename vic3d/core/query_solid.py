@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from vic3d.core.solids import Sides, Solid
+from vic3d.core.solids import JUST_OUTSIDE, Sides, Solid
 from vic3d.errors import UserError
 
 Point = tuple[float, ...]
@@ -82,7 +82,7 @@ def lengths(vectors: np.ndarray) -> np.ndarray:
 
 def signed(distances: np.ndarray, inside: np.ndarray) -> np.ndarray:
     """Distances to a surface as a solid's function, which is below zero even at no distance outside."""
-    return np.where(inside, distances, np.minimum(-distances, -np.finfo(float).tiny))
+    return np.where(inside, distances, np.minimum(-distances, JUST_OUTSIDE))
 
 
 def _frozen(value: Any) -> Any:

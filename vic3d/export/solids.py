@@ -18,7 +18,7 @@ from vic3d.export.tables import TABLE_WRITERS
 from vic3d.pipeline import Model, Result
 from vic3d.pipeline.chunks import each
 from vic3d.pipeline.formulas import Formula
-from vic3d.pipeline.queries import Gates, Selector, rows_of_query, step_asked
+from vic3d.pipeline.queries import Gates, RowsInside, rows_of_query, step_asked
 from vic3d.pipeline.summary import Summary
 from vic3d.readers.stored import numpy_table
 from vic3d.recipe import Interval, Query
@@ -47,7 +47,7 @@ def write_selected(
 
     def chosen() -> Iterator[Table]:
         nonlocal selected, total
-        for table, rows in each(partial(_selected, solid, interval), results):
+        for table, rows in each(partial(_selected, RowsInside(solid), interval), results):
             selected, total = selected + len(table), total + rows
             yield table
 
@@ -55,8 +55,8 @@ def write_selected(
     return selected, total, notes
 
 
-def _selected(solid: Solid | str, interval: Interval | None, result: Result) -> tuple[Table, int]:
-    return result.table.take(np.flatnonzero(Selector(result).rows(solid, interval))), len(result.table)
+def _selected(inside: RowsInside, interval: Interval | None, result: Result) -> tuple[Table, int]:
+    return result.table.take(np.flatnonzero(inside(result, interval))), len(result.table)
 
 
 def write_queries(

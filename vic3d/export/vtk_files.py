@@ -41,7 +41,7 @@ def write_field(result: Result, path: Path) -> list[str]:
         nodes = np.arange(start, min(start + _NODES_AT_ONCE, len(density)))
         reading = model.field_tree.read_points(origin + spacing * np.transpose(np.unravel_index(nodes, shape, "F")))
         density[nodes] = reading.density
-        cluster[nodes] = clusters.cut.solids_of(reading.density, reading.basin, clusters.of_solid[:-1])
+        cluster[nodes] = clusters.holding(reading)
 
     flat = 3 - grid.dimensions
     image = pyvista.ImageData(

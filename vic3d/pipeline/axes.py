@@ -8,7 +8,7 @@ import numpy as np
 from vic3d.core.projection import Projection, independent_axes, principal_components, spreads
 from vic3d.core.survey import Sample
 from vic3d.errors import UserError
-from vic3d.pipeline.column_names import coordinates, geographic
+from vic3d.pipeline.column_names import coordinates, geographic, share_a_unit
 from vic3d.pipeline.inputs import Input
 from vic3d.recipe import ProjectionSettings
 
@@ -40,8 +40,7 @@ def choose_axes(sample: Sample, inputs: Sequence[Input], settings: ProjectionSet
         if len(inputs) > 3:
             raise UserError(f"The axes can be at most three columns, not {len(inputs)}. Name three, or use pca.")
         return _plain(sample, np.eye(len(inputs)), titles, scale)
-    one_space = len(coordinates(titles)) == len(titles) and not geographic(titles)
-    spread = spreads(sample, "none" if one_space and scale == "auto" else scale)
+    spread = spreads(sample, "none" if share_a_unit(titles) and scale == "auto" else scale)
     if method == "search":
         from vic3d.core.search import search
 

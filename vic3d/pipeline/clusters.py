@@ -61,6 +61,10 @@ class Clusters:
     def solid(self, number: int) -> ClusterSolid:
         return ClusterSolid(self.solids, self.items[number].members)
 
+    def holding(self, reading: Reading) -> np.ndarray:
+        """The cluster whose solid holds each point, or -1."""
+        return self.cut.solids_of(reading.density, reading.basin, self.of_solid[:-1])
+
     def of_basins(self, basins: np.ndarray) -> np.ndarray:
         """The cluster that each basin is part of, or -1."""
         return self.of_solid[self.cut.owner[basins]]

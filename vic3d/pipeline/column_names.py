@@ -39,6 +39,11 @@ def coordinates(names: Sequence[str]) -> list[str]:
     return max(spaces, key=len) if spaces else geographic(names)
 
 
+def share_a_unit(names: Sequence[str]) -> bool:
+    """Whether all are named as the coordinates of one space, in which a distance means the same along each."""
+    return len(coordinates(names)) == len(names) and not geographic(names)
+
+
 def geographic(names: Sequence[str]) -> list[str]:
     """Longitude and latitude, and a depth in km if there is one; nothing unless there are both."""
     found = [

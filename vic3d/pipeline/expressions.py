@@ -8,6 +8,7 @@ import ast
 import inspect
 import math
 import operator
+import sys
 import warnings
 from collections.abc import Callable
 from difflib import get_close_matches
@@ -35,8 +36,13 @@ class QueryError(UserError):
         first = max(start - _SHOWN, 0)
         marker = " " * (start - first) + "^" * min(stop - start, _SHOWN)
         super().__init__(f"Cannot read the query: {reason}\n  {text[first : start + _SHOWN]}\n  {marker}")
-        self.start, self.stop, self.reason = start, stop, reason
+        self.text, self.reason = text, reason
+        self.start, self.stop = start, stop
         """Counted from the query's first character that is not a space."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Or it could not be unpickled, and one raised on a worker would break the pool instead of being shown."""
+        return type(self), (self.text, self.start, self.stop, self.reason)
 
 
 class _MistakeError(Exception):
@@ -132,7 +138,7 @@ def _value(node: ast.expr, may_be_name: bool = False) -> Any:
 def _number(node: ast.expr) -> float | None:
     match node:
         case ast.Constant(value=int(number) | float(number)) if not isinstance(number, bool):
-            return number
+            return number if number <= sys.float_info.max else math.inf
         case ast.Name(id="inf"):
             return math.inf
         case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand) if (size := _number(operand)) is not None:

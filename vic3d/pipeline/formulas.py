@@ -15,13 +15,6 @@ _GAUSSIAN_REACH = 4.5
 """In bandwidths. Further out, a row adds less than a twenty-thousandth of what it adds at its own place."""
 _PAIRS_AT_ONCE = 2_000_000
 
-_PROFILES = {
-    "metaball": "1 - 3u^2 up to u = 1/3, then 1.5 (1 - u)^2",
-    "soft": "1 - (22/9) u^2 + (17/9) u^4 - (4/9) u^6",
-    "parabolic": "1 - u^2",
-    "square": "1",
-}
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Formula:
@@ -60,9 +53,9 @@ class Formula:
     def __repr__(self) -> str:
         kernel, dimensions = KERNELS[self.kernel], len(self.axes)
         factor = 1 / (kernel.integral(dimensions) * self.bandwidth.prod())
-        shape = "exp(-r^2 / 2)"
+        shape = kernel.written
         if not kernel.separable:
-            shape = f"{_PROFILES[self.kernel]}, with u = r / {kernel.radius(dimensions):.6g}, and 0 beyond u = 1"
+            shape += f", with u = r / {kernel.radius(dimensions):.6g}, and 0 beyond u = 1"
         axes = list(map(_symbol, self.axes))
         terms = (f"(({axis} - {axis}_i) / {h:.9g})^2" for axis, h in zip(axes, self.bandwidth, strict=True))
         parts = (

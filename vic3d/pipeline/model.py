@@ -145,8 +145,7 @@ class Result:
     @cached_property
     def solid_labels(self) -> np.ndarray:
         """This step's cluster whose solid holds each row, or NOISE, or LEFT_OUT."""
-        clusters = self.model.clusters
-        labels = clusters.cut.solids_of(self.reading.density, self.reading.basin, clusters.of_solid[:-1])
+        labels = self.model.clusters.holding(self.reading)
         return labels if self.used.all() else np.where(self.used, labels, LEFT_OUT)
 
     @cached_property

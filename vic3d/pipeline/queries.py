@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from vic3d.analysis.sample import sample_rows
 from vic3d.core.algebra import Complement, Compound, Grown, Intersection, Union, shapes_in, spaces_of
 from vic3d.core.solids import ClusterSolid, Solid
 from vic3d.core.space import Space
 from vic3d.errors import UserError
-from vic3d.pipeline.column_names import coordinates, geographic
+from vic3d.pipeline.column_names import share_a_unit
 from vic3d.pipeline.expressions import parse
 from vic3d.pipeline.inputs import rows_of, selected
 from vic3d.pipeline.model import Model, Result
@@ -24,7 +25,7 @@ def space_of(model: Model) -> Space:
     """One step's axes. They count as sharing a unit if they are named as coordinates, or have one bandwidth."""
     projection, bandwidth = model.projection, model.field_tree.grid.bandwidth
     names = projection.axes
-    one_unit = (len(coordinates(names)) == len(names) and not geographic(names)) or not np.ptp(bandwidth)
+    one_unit = share_a_unit(names) or not np.ptp(bandwidth)
     mixture = None if projection.columns else (model.inputs, projection.centre.tobytes(), projection.matrix.tobytes())
     return Space(model.field_tree.field, names, (names, mixture), not one_unit)
 
@@ -145,7 +146,7 @@ class Selector:
 
     @cached_property
     def _sample(self) -> "Selector":
-        rows = np.sort(np.random.default_rng(0).choice(len(self.result.table), _ROUGH_ROWS, replace=False))
+        rows = sample_rows(len(self.result.table), _ROUGH_ROWS)
         return Selector(self.result.model.apply(self.result.table.take(rows), self.result.used[rows]))
 
     def _inside(self, solid: Solid) -> np.ndarray:
@@ -179,6 +180,20 @@ class Selector:
                 else self.result.points
             )
         return self._points[space.meaning]
+
+
+@dataclass(eq=False)
+class RowsInside:
+    """Selects the rows of one chunk after another. The solid is made once, since growing one needs its mesh."""
+
+    query: str | Solid
+    _made: tuple[Model, Solid] | None = field(default=None, init=False)
+
+    def __call__(self, result: Result, interval: Interval | None = None) -> np.ndarray:
+        selector, made = Selector(result), self._made
+        if made is None or made[0] is not result.model:
+            made = self._made = result.model, selector.gates.solid(self.query)
+        return selector.rows(made[1], interval)
 
 
 def step_asked(query: Query, result: Result) -> Result:

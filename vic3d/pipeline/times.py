@@ -2,12 +2,13 @@
 
 import math
 import re
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any
 
 import numpy as np
 
 from vic3d.errors import UserError
+from vic3d.pipeline.where import moment_of
 from vic3d.recipe import Interval, Recipe, Timeline
 from vic3d.table import Table
 
@@ -15,6 +16,8 @@ MOST_WINDOWS = 10_000
 _USUAL_WINDOWS = 24
 _ROWS_A_WINDOW = 200
 _ALWAYS = 1e300
+_CALENDAR = moment_of("0001-01-01"), moment_of("9999-12-31 23:59:59")
+"""Tables use these dates for "ever" and "never", and a window may reach past them."""
 _SECONDS = {"ms": 1e-3, "s": 1, "min": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400, "y": 365.25 * 86_400}
 _TIME_NAME = re.compile(r"(?i)(?<![a-z])(t|time\w*|frame|step|epoch|date|year|month|week|day|hour)s?(?![a-z])")
 _ROUND_LENGTHS = [1, 5, 15, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, 86_400]
@@ -63,7 +66,8 @@ def written(time: float, dated: bool) -> str | float:
     """A time as a table should show it."""
     if not dated:
         return time
-    return (datetime(1970, 1, 1) + timedelta(seconds=time)).isoformat(" ").removesuffix(" 00:00:00")
+    seconds = min(max(time, _CALENDAR[0]), _CALENDAR[1])
+    return (datetime(1970, 1, 1) + timedelta(seconds=seconds)).isoformat(" ").removesuffix(" 00:00:00")
 
 
 def typed_time(time: float | None, dated: bool) -> str:
@@ -100,17 +104,19 @@ def windows_of(timeline: Timeline, times: np.ndarray, dated: bool) -> list[Inter
         )
     windows: list[Interval] = []
     for number in range(int(span / stride) + 2):
-        low, high = (_tidy(start + number * stride + part, stride) for part in (0, width))
+        low, high = (_tidy(start + number * stride + part, min(stride, width)) for part in (0, width))
         if windows and (windows[-1].stop > times[-1] or low > times[-1]):
             break
+        # Beside a time such as 1.7e18, a narrow width is lost in rounding.
+        high = max(high, math.nextafter(low, math.inf))
         stop = high if timeline.stop is None else min(high, timeline.stop)
         windows.append(Interval(column=timeline.column, start=low if number else min(low, start), stop=stop))
     return windows
 
 
-def _tidy(edge: float, stride: float) -> float:
+def _tidy(edge: float, length: float) -> float:
     """Without the rounding error that would put a time of 0.3 before three windows of 0.1."""
-    return round(edge, 9 - math.floor(math.log10(stride)))
+    return round(edge, 9 - math.floor(math.log10(length)))
 
 
 def _usual_width(times: np.ndarray, dated: bool) -> float:
@@ -147,10 +153,9 @@ def _moment(value: Any, table: Table, column: str) -> float | None:
     if value is None or table.kind(column) != "date":
         return None if value is None else _number(value, column)
     try:
-        moment = datetime.fromisoformat(value.isoformat() if isinstance(value, date) else str(value).strip())
+        return moment_of(value.isoformat() if isinstance(value, date) else str(value).strip())
     except ValueError:
         raise UserError(f"{column!r} holds dates, and {value!r} is not one such as 2024-01-31 12:00.") from None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
 def _number(value: Any, column: str) -> float:

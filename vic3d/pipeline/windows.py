@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from vic3d import palette
 from vic3d.analysis.tracks import Event, Sighting, Tracker
 from vic3d.core.counts import Counts, quantum_for
 from vic3d.core.grid import Grid
+from vic3d.core.ladder import STEP
+from vic3d.core.threads import at_once
 from vic3d.errors import UserError
 from vic3d.pipeline.model import LEFT_OUT, NOISE, Model, Result
 from vic3d.pipeline.recut import clusters_from
@@ -21,6 +23,8 @@ from vic3d.readers.stored import numpy_table
 from vic3d.recipe import Interval, ProjectionSettings, Recipe, Step, Timeline
 
 _BANDWIDTH_TRIALS = 5
+_AGREEING = STEP**1.5
+"""Bandwidths within this ratio are on the same rung of the ladder, or the next."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +70,10 @@ class Windows:
             return grid
         sizes = np.cumsum([len(self._rows(interval)) for interval in self.intervals])
         tried = np.unique(np.searchsorted(sizes, (np.arange(_BANDWIDTH_TRIALS) + 0.5) / _BANDWIDTH_TRIALS * sizes[-1]))
-        factors = [factor for number in tried if (factor := self._own_bandwidth(self.intervals[number]))]
+        factors = self._own_bandwidths(tried[::2])
+        # The median of five lies among any three of them, so where those agree the other two have nothing to add.
+        if len(factors) < 3 or max(factors) > _AGREEING * min(factors):
+            factors += self._own_bandwidths(tried[1::2])
         return Grid(grid.origin, grid.bandwidth * np.median(factors)) if factors else grid
 
     def frame(self, interval: Interval) -> Frame:
@@ -119,8 +126,10 @@ class Windows:
         return np.ones(len(rows)) if self.result.rows.weights is None else self.result.rows.weights[rows]
 
     def _labels(self, model: Model, rows: np.ndarray) -> np.ndarray:
-        reading, clusters = model.field_tree.read_points(self.result.points[rows]), model.clusters
-        return clusters.cut.solids_of(reading.density, reading.basin, clusters.of_solid[:-1])
+        return model.clusters.holding(model.field_tree.read_points(self.result.points[rows]))
+
+    def _own_bandwidths(self, windows: np.ndarray) -> list[float]:
+        return list(filter(None, at_once([partial(self._own_bandwidth, self.intervals[one]) for one in windows])))
 
     def _own_bandwidth(self, interval: Interval) -> float | None:
         """As a multiple of the whole table's; None if the window has too few different rows to say."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from vic3d.core.search import View, search
 from vic3d.core.survey import Sample, Totals
-from vic3d.pipeline.column_names import coordinates, geographic
+from vic3d.pipeline.column_names import share_a_unit
 from vic3d.pipeline.columns import choose_columns
 from vic3d.pipeline.inputs import Input, rows_of
 from vic3d.recipe import Selection, Step, Style
@@ -42,7 +42,7 @@ class Pool:
         sample, titles = Sample.of(values, None, Totals.of(values, None)), [one.title for one in inputs]
         spread = np.where(sample.deviation > 0, sample.deviation, 1)
         # Coordinates share a unit, so turning them must not stretch them.
-        if len(coordinates(titles)) == len(titles) and not geographic(titles):
+        if share_a_unit(titles):
             spread[:] = spread.max()
         return cls(table, inputs, values, sample, spread)
 
