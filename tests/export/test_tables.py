@@ -1,4 +1,5 @@
 import csv
+import io
 from datetime import datetime
 from decimal import Decimal
 
@@ -14,9 +15,10 @@ from vic3d.errors import UserError
 from vic3d.export import csv_text, tables
 from vic3d.export.csv_text import write_columns, write_csv
 from vic3d.export.tables import TABLE_WRITERS, write_parquet, write_xlsx
-from vic3d.readers import read_text
+from vic3d.readers import delimited
 from vic3d.readers.chunked import slices
 from vic3d.readers.stored import stored_table
+from vic3d.recipe import Source
 
 TYPED = """\
 id,long,price,level,note,=head
@@ -26,13 +28,17 @@ id,long,price,level,note,=head
 """
 
 
+def typed_table():
+    return delimited.read(io.BytesIO(TYPED.encode()), Source(location="typed.csv"))
+
+
 def rows_in(path):
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.reader(file))
 
 
 def test_csv_cells_come_back_as_typed_but_for_formulas(tmp_path):
-    notes = write_csv([read_text(TYPED)], tmp_path / "a.csv")
+    notes = write_csv([typed_table()], tmp_path / "a.csv")
     assert (tmp_path / "a.csv").read_text("utf-8") == TYPED.replace(",=", ",'=").replace(",@", ",'@")
     assert "4 cells" in notes[0]
 
@@ -72,7 +78,7 @@ def test_blocks_of_rows_stay_in_order(tmp_path, monkeypatch):
 
 
 def test_parquet_has_numbers_where_nothing_is_lost_by_it(tmp_path):
-    assert write_parquet([read_text(TYPED)], tmp_path / "a.parquet") == []
+    assert write_parquet([typed_table()], tmp_path / "a.parquet") == []
     back = pd.read_parquet(tmp_path / "a.parquet")
     assert back["id"].tolist() == ["007", "010", "123"]
     assert back["long"][0] == "1234567890123456789"
@@ -81,11 +87,11 @@ def test_parquet_has_numbers_where_nothing_is_lost_by_it(tmp_path):
 
 
 def test_parquet_says_when_a_later_chunk_loses_text(tmp_path):
-    assert "'level'" in write_parquet(slices(read_text(TYPED), 2), tmp_path / "a.parquet")[0]
+    assert "'level'" in write_parquet(slices(typed_table(), 2), tmp_path / "a.parquet")[0]
 
 
 def test_a_workbook_holds_ids_and_formulas_as_text(tmp_path):
-    write_xlsx(slices(read_text(TYPED), 2), tmp_path / "a.xlsx")
+    write_xlsx(slices(typed_table(), 2), tmp_path / "a.xlsx")
     sheet = openpyxl.load_workbook(tmp_path / "a.xlsx").active
     assert list(sheet.values) == [
         ("id", "long", "price", "level", "note", "=head"),
@@ -103,7 +109,7 @@ def test_what_a_sheet_cannot_hold_is_refused(tmp_path, monkeypatch):
         write_xlsx([stored_table(pa.table({"a": ["x" * 40_000]}))], tmp_path / "a.xlsx")
     monkeypatch.setattr(tables, "SHEET_ROWS", 3)
     with pytest.raises(UserError, match="at most 2 rows"):
-        write_xlsx(slices(read_text(TYPED), 2), tmp_path / "a.xlsx")
+        write_xlsx(slices(typed_table(), 2), tmp_path / "a.xlsx")
 
 
 def test_stored_types_come_back_in_every_format(tmp_path):

@@ -10,7 +10,7 @@ from csv import writer
 import pytest
 
 from vic3d.errors import UserError
-from vic3d.readers import limits, read, read_table, read_text, text
+from vic3d.readers import limits, read, read_table, text
 from vic3d.recipe import Source
 
 ROWS = ["Zoë,1.5,1200.25,3", "Ann Lee,-2.25,80.5,4", "Bo,0.125,3400.75,5", "Cy,4.0,15.0,6"]
@@ -220,13 +220,6 @@ def test_an_odd_row_in_a_long_file_keeps_its_place(load):
     assert table.values["n"].to_pylist() == list(range(60_000))
     assert table.values["x"][41_234].as_py() is None
     assert "1 row stopped short" in " ".join(table.notes)
-
-
-def test_pasted_text():
-    assert read_text(EUROPEAN.replace(";", "\t")).values.to_pydict() == VALUES
-    assert read_text("1\t2\n3\t4", Source(location="", header=True)).columns == ["1", "2"]
-    with pytest.raises(UserError, match="no text"):
-        read_text(" ")
 
 
 def test_standard_input_can_be_read_twice(monkeypatch):

@@ -1,7 +1,6 @@
 """Reading a source, whatever it is, and saying why when that fails."""
 
 import atexit
-import io
 import lzma
 import os
 import shutil
@@ -63,14 +62,6 @@ def read_alike(source: Source, earlier: ReadAs | Source | None) -> Source:
         return source
     compensate = bool(earlier.compensate and form and "compensate" in form.options)
     return source.replace(decimal=earlier.decimal, day_first=earlier.day_first, compensate=compensate)
-
-
-def read_text(text: str, source: Source | None = None) -> Table:
-    """The table in a text, such as cells copied from a spreadsheet. `source` gives options; its location is unused."""
-    if not text.strip():
-        raise UserError("There is no text to read. Copy the cells of a table first.")
-    source = (source or Source(location="text")).replace(encoding="utf-8")
-    return delimited.read(io.BytesIO(text.encode(errors="replace")), source)
 
 
 def read_start(source: Source, rows: int = 2000) -> Table:
