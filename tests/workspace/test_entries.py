@@ -1,6 +1,7 @@
 import pytest
 
 from vic3d.comparison.plan import planned
+from vic3d.errors import UserError
 from vic3d.recipe import Recipe
 from vic3d.workspace import entries
 
@@ -31,3 +32,12 @@ def test_removing_the_exported_method_goes_back_to_the_solids():
     recipe = planned(Recipe(), "kmeans,em", exported="em")
     assert entries.without_entry(recipe, "kmeans").exports_other_method
     assert not entries.without_entry(recipe, "em").exports_other_method
+
+
+def test_a_truth_that_was_mixed_into_the_view_holds_up_no_other_change():
+    recipe = planned(Recipe(), "kmeans", truth="region")
+    mixed = recipe.replace(root=recipe.root.replace(projection={"columns": ["x", "region"]}))
+    changed = entries.with_parameters(entries.with_method(mixed, "em"), "kmeans", clusters=4)
+    assert (changed.comparison.entry("kmeans").parameters["clusters"], changed.comparison.truth) == (4, "region")
+    with pytest.raises(UserError, match="truth"):
+        entries.with_settings(changed, truth="x")

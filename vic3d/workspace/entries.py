@@ -45,7 +45,7 @@ def with_parameters(recipe: Recipe, name: str, **changes: Any) -> Recipe:
         values.setdefault("centres", centres[: changes["clusters"]])
     if "on" in changes and centres:
         values["centres"] = None
-    return planned(recipe, parameters={name: values})
+    return _replanned(recipe, {name: values})
 
 
 def with_settings(recipe: Recipe, **changes: Any) -> Recipe:
@@ -54,7 +54,15 @@ def with_settings(recipe: Recipe, **changes: Any) -> Recipe:
     # Starting centres mean nothing among other points.
     placed = [entry.name for entry in settings.entries if entry.parameters.get("centres")]
     unplaced = {name: {"centres": None} for name in placed} if changes.keys() & {"on", "step"} else {}
-    return planned(recipe.replace(comparison=settings), parameters=unplaced)
+    recipe = recipe.replace(comparison=settings)
+    return planned(recipe, parameters=unplaced) if changes.keys() & {"truth", "step"} else _replanned(recipe, unplaced)
+
+
+def _replanned(recipe: Recipe, parameters: dict[str, Any]) -> Recipe:
+    """A truth that has since been mixed into the view costs its own scores, and must not hold up other changes."""
+    settings = _settings(recipe)
+    checked = planned(recipe.replace(comparison=settings.replace(truth=None)), parameters=parameters)
+    return recipe.replace(comparison=_settings(checked).replace(truth=settings.truth))
 
 
 def _settings(recipe: Recipe) -> ComparisonSettings:
