@@ -5,8 +5,9 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, Qt
-from PySide6.QtGui import QImage
+from PIL import Image
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit
 
@@ -84,6 +85,17 @@ def drag(widget, *path, steps=4, each=None, modifier=PLAIN, button=LEFT):
     QTest.mouseRelease(widget, button, modifier, places[-1])
 
 
+def drop(window, *paths):
+    """Returns what the window said that it would do with them."""
+    content, actions = QMimeData(), Qt.DropAction.MoveAction | Qt.DropAction.CopyAction
+    content.setUrls([QUrl.fromLocalFile(path) for path in paths])
+    for kind in (QDragEnterEvent, QDropEvent):
+        event = kind(QPointF(600, 300), actions, content, LEFT, Qt.KeyboardModifier.ShiftModifier)
+        QApplication.sendEvent(window.windowHandle(), event)
+    settle(window)
+    return event.dropAction()
+
+
 def type_into(edit, text):
     """Replace the text, and press Enter."""
     edit.setFocus()
@@ -129,6 +141,18 @@ def answer_path(window, path):
     dialog = dialog_of(window, QFileDialog)
     dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
     dialog.accept()
+
+
+def saved_picture(window, path):
+    """What "Save a picture" writes at its smallest size."""
+    command(window, "Save a picture…")
+    dialog = dialog_of(window)
+    dialog.sizes.setCurrentIndex(0)
+    click(dialog.start)
+    answer_path(window, path)
+    settle(window)
+    with Image.open(path) as file:
+        return np.array(file)
 
 
 def cells(table):

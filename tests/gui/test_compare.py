@@ -16,6 +16,7 @@ from tests.gui.driving import (
     load,
     pixels_like,
     press,
+    saved_picture,
     screenshot,
     settle,
     type_into,
@@ -148,6 +149,14 @@ def test_parameters_are_in_the_recipe_and_in_undo_and_disputes_light_up(window):
     settle(window)
     assert page.grid.shown["kmeans"].found.text() == "3 clusters"
     assert page.methods.form.fields["clusters"].text() == ""
+
+
+def test_a_picture_is_of_the_panes(window, tmp_path):
+    page = comparing(window, "solids,kmeans", {"kmeans": {"clusters": 1}})
+    picture = saved_picture(window, tmp_path / "panes.png")
+    halves = np.array_split(picture, 2, axis=int(page.grid.panes[1].x() > 0))
+    colours = [cluster.colour for cluster in window.workspace.frame.clusters.items]
+    assert [sum(pixels_like(half, colour, 25) > 50 for colour in colours) for half in halves] == [3, 1]
 
 
 def test_methods_are_added_shown_and_removed(window):

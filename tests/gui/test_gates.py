@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 
 import vic3d
-from tests.gui.driving import answer_path, button_named, cells, choose, click, command, load, settle
+from tests.gui.driving import answer_path, button_named, cells, choose, click, command, drop, load, settle
 from tests.shapes import two_blobs
 from vic3d.recipe import Recipe, Step
 
@@ -46,3 +46,9 @@ def test_a_saved_model_counts_and_labels_a_folder_of_files(window, tmp_path):
     click(page.filtered, (0.02, 0.5))
     settle(window)
     assert "left out" not in cells(page.shares.table)
+
+    for name in ("monday.csv", "tuesday.csv"):
+        table[:50].to_csv(days / name, index=False)
+    drop(window, days / "monday.csv", days / "tuesday.csv")
+    assert cells(page.shares.table)["File"][3:] == ["monday.csv", "tuesday.csv"]
+    assert window.name == "iris.csv"

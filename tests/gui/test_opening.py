@@ -5,21 +5,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QLabel, QLineEdit
+from PySide6.QtWidgets import QDialog, QLabel, QLineEdit
 
 from tests.cli.running import blobs_file
 from tests.gui.driving import (
     DATA,
-    LEFT,
     answer_path,
     button_named,
     choose,
     click,
     command,
     dialog_of,
+    drop,
     load,
     press,
     settle,
@@ -59,17 +59,6 @@ def entries(window, title):
     menu = window.menus.actions[title].menu()
     menu.aboutToShow.emit()
     return {action.text(): action for action in menu.actions() if action.text()}
-
-
-def drop(window, *paths):
-    """Returns what the window said that it would do with them."""
-    content, actions = QMimeData(), Qt.DropAction.MoveAction | Qt.DropAction.CopyAction
-    content.setUrls([QUrl.fromLocalFile(path) for path in paths])
-    for kind in (QDragEnterEvent, QDropEvent):
-        event = kind(QPointF(600, 300), actions, content, LEFT, Qt.KeyboardModifier.ShiftModifier)
-        QApplication.sendEvent(window.windowHandle(), event)
-    settle(window)
-    return event.dropAction()
 
 
 def test_a_clean_file_opens_with_no_question_and_is_offered_again(window, tmp_path):

@@ -57,6 +57,14 @@ def test_with_no_display_there_is_one_message(tmp_path):
     assert "Traceback" not in ended.stderr
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="The switch is that of Qt's X11 plugin.")
+def test_with_no_opengl_there_is_one_message(tmp_path):
+    ended = run("-m", "vic3d", folder=tmp_path, QT_XCB_GL_INTEGRATION="none")
+    assert ended.returncode == 2
+    assert "needs OpenGL 3.2" in ended.stderr
+    assert "Traceback" not in ended.stderr
+
+
 @pytest.mark.parametrize(
     ("library", "package"), [("libxcb-icccm.so.4", "libxcb-icccm4"), ("libdbus-1.so.3", "libdbus-1-3")]
 )

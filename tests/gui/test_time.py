@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.colors import rgb_to_hsv
+from PySide6.QtCore import QPointF
+from PySide6.QtTest import QTest
 
 from tests.gui.driving import (
     answer_path,
@@ -12,6 +14,7 @@ from tests.gui.driving import (
     command,
     drag,
     load,
+    saved_picture,
     screenshot,
     settle,
     type_into,
@@ -27,9 +30,9 @@ def page(window):
     return window.page("Time")
 
 
-def colours_in(widget):
+def colours_in(shown):
     """By hue, which shading and distance leave as it is."""
-    hue, saturation, _ = rgb_to_hsv(screenshot(widget) / 255).T
+    hue, saturation, _ = rgb_to_hsv((shown if isinstance(shown, np.ndarray) else screenshot(shown)) / 255).T
     wanted = [rgb_to_hsv(np.array(palette.rgb(palette.colour(track))) / 255)[0] for track in range(4)]
     return [track for track, own in enumerate(wanted) if ((abs(hue - own) < 0.02) & (saturation > 0.25)).sum() > 100]
 
@@ -50,6 +53,17 @@ def test_herds_keep_their_colours_on_fixed_axes(window, page, tmp_path):
     settle(window)
     assert colours_in(page.view) == [0, 1, 3]
     assert (page.view.drawing.box, page.view.scene.viewpoint) == fixed
+
+    assert colours_in(saved_picture(window, tmp_path / "last.png")) == [0, 1, 3]
+    points = page.view.drawing.points
+    assert window.status.summary.text().startswith("This window: 3 clusters")
+    assert f"of {len(points.rows):,} rows" in window.status.summary.text()
+    herd = page.tracks.labels[points.rows] == 3
+    middle = np.median(page.view.scene.project(points.positions[herd], page.view.extent), axis=0)
+    QTest.mouseMove(page.view, QPointF(*middle).toPoint())
+    wait_until(lambda: window.pointer.card, 20)
+    row, track = window.pointer.card[0]
+    assert (page.tracks.labels[int(row[4:].replace(",", "")) - 1], track) == (3, "track 3")
 
     click(button_named(page.side, "Export tracks…"))
     answer_path(window, tmp_path)

@@ -1,5 +1,8 @@
 """Pictures of a result, made without a display."""
 
+import io
+import math
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,52 +15,44 @@ from vic3d.workspace.frame import Frame, Look
 if TYPE_CHECKING:
     from vic3d.scene.scene import Drawing, Viewpoint
 
-_SIDES = range(64, 8193)
 
-
-def save_picture(
-    result: Result,
-    path: Path,
-    size: tuple[int, int] = (1600, 1200),
-    look: Look | None = None,
-    viewpoint: "Viewpoint | None" = None,
-    child: Child | None = None,
-) -> None:
-    """A PNG of a step's points and solids, with axes and a legend. Whoever gives the `child` can cancel it."""
-    _save(result, path, size, look, viewpoint, 0, child or Child())
-
-
-def save_turntable(
-    result: Result,
-    path: Path,
-    size: tuple[int, int] = (720, 540),
-    look: Look | None = None,
-    viewpoint: "Viewpoint | None" = None,
-    frames: int = 48,
-    child: Child | None = None,
-) -> None:
-    """A GIF of one full turn about the upright axis."""
-    if result.model.projection.dimensions < 3:
-        raise UserError("A turntable needs three axes. Save a picture instead.")
-    _save(result, path, size, look, viewpoint, frames, child or Child())
-
-
-def _save(
-    result: Result,
-    path: Path,
-    size: tuple[int, int],
-    look: Look | None,
-    viewpoint: "Viewpoint | None",
-    turns: int,
-    child: Child,
-) -> None:
+def save_picture(result: Result, path: Path) -> None:
+    """A PNG of a step's points and solids, with axes and a legend."""
     from vic3d.scene.scene import Drawing
 
-    if any(side not in _SIDES for side in size):
-        raise UserError(f"A picture's sides must be {_SIDES[0]} to {_SIDES[-1]} pixels, not {size[0]} × {size[1]}.")
-    drawing = Drawing.of(Frame.of(result), look or Look(), detail=8 if turns else None)
+    save_drawings(Child(), [Drawing.of(Frame.of(result), Look())], path, (1600, 1200))
+
+
+def save_drawings(
+    child: Child,
+    drawings: "Sequence[Drawing]",
+    path: Path,
+    size: tuple[int, int],
+    viewpoint: "Viewpoint | None" = None,
+    across: int = 1,
+    turns: int = 0,
+) -> None:
+    """A PNG of drawings, each of that size; or a GIF of the first in so many `turns`. The `child` can be cancelled."""
+    if turns and drawings[0].box.dimensions < 3:
+        raise UserError("A turntable needs three axes. Save a picture instead.")
     with whole_file(Path(path)) as draft, child:
-        draft.write_bytes(rendered(child, drawing, size, viewpoint, turns))
+        if turns or len(drawings) == 1:
+            draft.write_bytes(rendered(child, drawings[0], size, viewpoint, turns))
+        else:
+            draft.write_bytes(tiled((rendered(child, drawing, size, viewpoint) for drawing in drawings), across))
+
+
+def tiled(pictures: Iterable[bytes], across: int) -> bytes:
+    """PNGs of one size as one, row by row."""
+    from PIL import Image
+
+    tiles = [Image.open(io.BytesIO(picture)) for picture in pictures]
+    (width, height), file = tiles[0].size, io.BytesIO()
+    whole = Image.new("RGB", (across * width, math.ceil(len(tiles) / across) * height), tiles[0].getpixel((0, 0)))
+    for index, tile in enumerate(tiles):
+        whole.paste(tile, (index % across * width, index // across * height))
+    whole.save(file, "PNG")
+    return file.getvalue()
 
 
 def rendered(

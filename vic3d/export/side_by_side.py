@@ -1,14 +1,11 @@
 """One picture of all the methods of a comparison, from one viewpoint."""
 
-import io
 import math
 from dataclasses import replace
 
-from PIL import Image
-
 from vic3d.comparison.child import Child
 from vic3d.comparison.compared import Comparison
-from vic3d.export.pictures import rendered
+from vic3d.export.pictures import rendered, tiled
 from vic3d.scene.colouring import Legend
 from vic3d.scene.compared import Panes
 from vic3d.scene.scene import Drawing
@@ -22,16 +19,9 @@ def side_by_side(comparison: Comparison, look: Look | None = None) -> bytes:
     """A PNG. In each panel but the first, the rows that it puts in another cluster than the first does are ringed."""
     look, names = look or Look(), list(comparison.outcomes)
     across = len(names) if len(names) <= 3 else math.ceil(math.sqrt(len(names)))
-    size = across * _PANEL[0], math.ceil(len(names) / across) * _PANEL[1]
-    picture = Image.new("RGB", size, THEMES[look.theme].background)
-    panes = Panes(comparison, Frame.of(comparison.result), look)
+    panes, theme = Panes(comparison, Frame.of(comparison.result), look), THEMES[look.theme]
     with Child() as child:
-        for index, name in enumerate(names):
-            panel = rendered(child, _panel(panes, name, names[0], THEMES[look.theme]), _PANEL)
-            picture.paste(Image.open(io.BytesIO(panel)), (index % across * _PANEL[0], index // across * _PANEL[1]))
-    file = io.BytesIO()
-    picture.save(file, "PNG")
-    return file.getvalue()
+        return tiled((rendered(child, _panel(panes, name, names[0], theme), _PANEL) for name in names), across)
 
 
 def _panel(panes: Panes, name: str, first: str, theme: Theme) -> Drawing:

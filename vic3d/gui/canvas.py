@@ -11,7 +11,7 @@ from vic3d.scene.pace import Pace
 from vic3d.scene.scene import Drawing, Scene
 
 _REST_MS = 200
-_AT_ONCE = 2.5
+_AT_ONCE = 2
 """A still picture may take this many times as long as a moving one before it is drawn in parts."""
 
 
@@ -28,6 +28,11 @@ class Canvas(QVTKRenderWindowInteractor):
         self._refining = QTimer(self, singleShot=True)
         self._refining.timeout.connect(self._refine)
         self.GetRenderWindow().SetMultiSamples(0)
+        # The walls' lines are too faint for the usual thresholds, and the usual blend would blur the points.
+        smoothing = scene.renderer.GetFXAAOptions()
+        smoothing.SetRelativeContrastThreshold(1 / 20)
+        smoothing.SetHardContrastThreshold(1 / 32)
+        smoothing.SetSubpixelBlendLimit(0)
         self.GetRenderWindow().AddRenderer(scene.renderer)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -37,12 +42,14 @@ class Canvas(QVTKRenderWindowInteractor):
         return not (self.isVisible() and (self._stale or self._refining.isActive()))
 
     def renew(self, moving: bool = False) -> None:
-        """Draw again: roughly at first if the drawing is large or `moving`, and in full once all is at rest."""
+        """Draw again: roughly at first if the drawing is large or `moving`, and in full and smoothed at rest."""
         drawing, self._passes, self._stale = self.drawing, None, True
         self._refining.stop()
         if drawing and self.rough and drawing.load > self.pace.detail * (1 if moving else _AT_ONCE):
             drawing = self.rough
+        if drawing is not self.drawing or (drawing and moving and not drawing.hurried):
             self._refining.start(_REST_MS)
+        self._scene.renderer.SetUseFXAA(bool(drawing and not (moving or drawing.hurried)))
         if drawing:
             self._scene.show(drawing, self.devicePixelRatioF())
         self.update()
@@ -73,7 +80,7 @@ class Canvas(QVTKRenderWindowInteractor):
         if stale:
             window.WaitForCompletion()
             seconds = time.perf_counter() - start
-            if self._scene.drawing:
+            if self._scene.drawing and not self._scene.renderer.GetUseFXAA():
                 self.pace.note(self._scene.drawing.load, seconds)
             self.rendered.emit(seconds)
 
@@ -99,6 +106,7 @@ class Canvas(QVTKRenderWindowInteractor):
         self.makeCurrent()
         window.GetState().Reset()
         self._scene.renderer.DrawOn()
+        self._scene.renderer.SetUseFXAA(last)
         window.SetSwapBuffers(last)
         window.Render()
         window.WaitForCompletion()

@@ -26,6 +26,7 @@ def ask_path(
 ) -> None:
     """`kinds` is a filter such as "Pictures (*.png)". A saved file with no suffix gets that of `name`."""
     dialog = QFileDialog(parent, title, str(preferences().value("folder", "")), kinds)
+    dialog.resize(860, 520)
     if mode == "save":
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(Path(name).suffix)

@@ -76,7 +76,9 @@ def save(main: "Window", then: Callable[[], object] | None = None) -> None:
 
 
 def save_as(main: "Window", then: Callable[[], object] | None = None) -> None:
-    name = f"{Path(main.name).stem}.recipe.json"
+    from vic3d.gui.data.opening import home_of
+
+    name = str(main.saved_at.absolute() if main.saved_at else home_of(main) / f"{Path(main.name).stem}.recipe.json")
     ask_path(main, "Save recipe", partial(_write, main, then), "save", "Recipes (*.json)", name)
 
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
 
 from vic3d.gui.parts import COMMANDS, Command, load
 from vic3d.gui.theme import icon
+from vic3d.gui.typing_keys import TypingKeys
 from vic3d.gui.widgets.basic import tip
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ class Menus:
             self.actions[command.title], last = self._action(command), command
             if command.toolbar:
                 _add_button(toolbar, self.actions[command.title], worded=command.menu == "File")
+        TypingKeys(main, self.actions.values())
         for topic in ("recipe", "frame", "look"):
             main.workspace.listen(topic, self._refresh)
         self._refresh()

@@ -1,5 +1,6 @@
 """What the window's panels and pages are made from."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt
@@ -10,6 +11,7 @@ from vic3d.gui.widgets.basic import column, holding
 from vic3d.workspace.workspace import Topic
 
 if TYPE_CHECKING:
+    from vic3d.gui.view3d import View3D
     from vic3d.gui.window import Window
 
 MARGIN = 10
@@ -68,6 +70,15 @@ class Page(QObject):
     def __init__(self, main: "Window") -> None:
         super().__init__(main)
         self.main, self.workspace = main, main.workspace
+
+    @property
+    def views(self) -> "dict[str, View3D]":
+        """The 3-D views that it shows in place of the main one, by their captions."""
+        return {}
+
+    def take(self, paths: list[Path]) -> bool:
+        """Whether it has made its own use of files that were dropped or pasted."""
+        return False
 
     def enter(self) -> None:
         """Called when the page has been chosen."""

@@ -4,16 +4,25 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from vic3d.gui.widgets.basic import Line, label, tip
+from vic3d.pipeline.notes import NO_CLUSTERS
+from vic3d.readers.names import counted
 from vic3d.workspace.workspace import Workspace
 
 _PATIENCE_MS = 300
 """Work that is done sooner is not announced, or the bar would flicker all through a drag."""
 
 
+def summary_of(clusters: int, enclosed: float, rows: int) -> str:
+    """Rounding never makes the share all or none."""
+    share = "over 99%" if 0.99 < enclosed < 1 - 1e-9 else "under 1%" if 0 < enclosed < 0.01 else f"{enclosed:.0%}"
+    return f"{counted(clusters, 'cluster')}  ·  {share} of {counted(rows, 'row')} inside"
+
+
 class Status(QStatusBar):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(sizeGripEnabled=False)
         self._workspace, self._stage = workspace, ""
+        self._stand_in = ""
         self.summary, self.notes, self.stage, self._bar = label(), Line("muted"), label(role="muted"), QProgressBar()
         self._bar.setRange(0, 0)
         self._bar.setFixedWidth(90)
@@ -34,6 +43,11 @@ class Status(QStatusBar):
         if not self._timer.isActive():
             self._timer.start(_PATIENCE_MS)
 
+    def stand_in(self, summary: str) -> None:
+        """A page that shows other clusters than the workspace's sums them up itself, until it gives ""."""
+        self._stand_in = summary
+        self._describe()
+
     def _tick(self) -> None:
         frame = self._workspace.frame
         busy = not self._workspace.idle and (frame is None or frame.settled)
@@ -52,11 +66,15 @@ class Status(QStatusBar):
             self.summary.clear()
             self.notes.clear()
             return
-        model, count = outcome.frame.result.model, len(frame.clusters)
-        self.summary.setText(
-            f"{count:,} cluster{'s' * (count != 1)}  ·  {frame.enclosed:.0%} of {model.rows:,} rows inside   "
-        )
-        notes = list(model.notes)
+        model = outcome.frame.result.model
+        summary = summary_of(len(frame.clusters), frame.enclosed, model.rows)
+        if frame.result.table is not outcome.frame.result.table:
+            summary = f"Estimated on a sample: {summary}"
+        self.summary.setText(f"{self._stand_in or summary}   ")
+        # The line is cut short where the bar ends, so the verdict goes first.
+        notes = [note for note in model.notes if note != NO_CLUSTERS]
+        if NO_CLUSTERS in model.notes and not self._stand_in:
+            notes.insert(0, NO_CLUSTERS)
         if self._workspace.runner and not self._workspace.runner.whole:
             notes.insert(0, f"The solids are of all rows; the points are a sample of {len(outcome.frame.order):,}.")
         self.notes.setText(" ".join(notes))

@@ -30,6 +30,8 @@ from vic3d.table import Table
 from vic3d.workspace.workspace import Workspace
 
 _SIZE, _LEFT, _RIGHT, _DRAWER = QSize(1366, 768), 300, 316, 250
+_FRAME = QSize(16, 48)
+"""Room for the title bar and borders, whose size is not known until the window is shown."""
 
 
 class Window(QMainWindow):
@@ -55,7 +57,7 @@ class Window(QMainWindow):
         workspace.listen("recipe", self._retitle)
         workspace.listen("recipe", self.banner.drop_problem)
         workspace.listen("stage", lambda stage: self.view.say_if_empty(f"{stage}…"))
-        workspace.listen("problem", lambda _: self.view.say_if_empty("Open a table, or drop one here."))
+        workspace.listen("problem", self._say_why_empty)
         workspace.listen("look", self._dress)
         workspace.listen("problem", self._complain)
         self._retitle()
@@ -68,6 +70,11 @@ class Window(QMainWindow):
         """Of the table."""
         source = self.workspace.recipe.source
         return Path(source.without_secrets().location.partition("?")[0]).name if source else "table"
+
+    @property
+    def current_page(self) -> Page:
+        assert self._page
+        return self._page
 
     @property
     def idle(self) -> bool:
@@ -97,13 +104,13 @@ class Window(QMainWindow):
 
     def panel(self, title: str) -> QWidget:
         """Bring a tab to the front."""
-        if title in self.tabs["bottom"].buttons and self._page and self._page.centre:
+        if title in self.tabs["bottom"].buttons and self.current_page.centre:
             self.page(parts.PAGES[0].title)
         return next(tabs for tabs in self.tabs.values() if title in tabs.buttons).content(title)
 
     def reach_tools(self) -> None:
         """Go to a page on which the lasso and the dial work, unless this is one."""
-        if not (self._page and self._page.borrows_tools):
+        if not self.current_page.borrows_tools:
             self.page(parts.PAGES[0].title)
 
     def page(self, title: str) -> Page:
@@ -129,6 +136,10 @@ class Window(QMainWindow):
         self._centres.setCurrentWidget(page.centre or self._middle)
         self._rights.setCurrentWidget(page.right or self._right)
         self._rights.setVisible(not page.wide)
+        if page.strip and not page.centre and page.strip.minimumHeight() + 2 * _DRAWER > self._middle.height():
+            self.tabs["bottom"].open(None)
+        # Or the keyboard would pass from a widget that was just hidden to some box, which would take the shortcuts.
+        (page.centre or self.view).setFocus()
         page.enter()
         return page
 
@@ -143,8 +154,7 @@ class Window(QMainWindow):
             return
         self._starting.stop()
         self.mixer.stop()
-        if self._page:
-            self._page.leave()
+        self.current_page.leave()
         self.closing.emit()
         self.workspace.close()
         for view in self.findChildren(View3D):
@@ -179,7 +189,9 @@ class Window(QMainWindow):
         self.banner = Banner(centre)
         across = _splitter(Qt.Orientation.Horizontal, {self.tabs["left"]: 0, centre: 1, self._rights: 0})
         self.setCentralWidget(across)
-        self.resize(_SIZE.boundedTo(QGuiApplication.primaryScreen().availableSize()))
+        self.resize(_SIZE.boundedTo(QGuiApplication.primaryScreen().availableSize() - _FRAME))
+        if self.size() != _SIZE:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         across.setSizes([_LEFT, self.width() - _LEFT - _RIGHT, _RIGHT])
         self._right.setSizes([280, 400])
         self.tabs["bottom"].changed.connect(self._fold)
@@ -218,6 +230,12 @@ class Window(QMainWindow):
         if preferences().value("theme", "light") != self.workspace.look.theme:
             preferences().setValue("theme", self.workspace.look.theme)
         apply_theme(self.workspace.look.theme)
+
+    def _say_why_empty(self, _: Exception) -> None:
+        has_rows = self.workspace.table is not None and len(self.workspace.table) > 1
+        self.view.say_if_empty(
+            "Choose what to cluster, under Columns." if has_rows else "Open a table, or drop one here."
+        )
 
     def _complain(self, error: Exception) -> None:
         if isinstance(error, UserError):

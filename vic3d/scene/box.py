@@ -29,6 +29,9 @@ class Box:
         fence = np.where(high > low, 0.3 * (high - low), np.inf)
         low, high = np.maximum(points.min(axis=0), low - fence), np.minimum(points.max(axis=0), high + fence)
         margin = np.where(high > low, 0.06 * (high - low), frame.result.model.field_tree.grid.bandwidth)
+        # The solids of a few rows reach far beyond them.
+        reach = (len(points) ** -0.5 - 0.04) * ((high - low) / projection.proportions).max()
+        margin = np.maximum(margin, reach * projection.proportions)
         sides = (high - low + 2 * margin) / projection.proportions
         half = [*np.maximum(sides / sides.max(), 0.03), *_LACKING[len(sides) :]]
         return cls(projection.axes, tuple(low - margin), tuple(high + margin), tuple(half))

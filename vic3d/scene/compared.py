@@ -81,7 +81,7 @@ class Panes:
             # Coloured glass would tint the shades.
             layers["solids"] = None if shaded else self._glass(outcome, colours, step)
         centres = centres_of(outcome, colours, subject.frame.result.model, subject.box, step)
-        return Pane(Drawing(subject.look, subject.box, layers), centres)
+        return Pane(Drawing(subject.look, subject.box, layers, subject.detail is not None), centres)
 
     def _points(
         self, outcome: Outcome, colours: list[str], lit: np.ndarray | None, shaded: bool, step: int | None

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from vtkmodules.vtkCommonCore import vtkCommand
-from vtkmodules.vtkRenderingCore import vtkProp, vtkRenderer
+from vtkmodules.vtkRenderingCore import vtkActor, vtkProp, vtkRenderer
 
 from vic3d.pipeline.stages import Memo
 from vic3d.scene.box import Box
@@ -42,13 +42,18 @@ class Drawing:
     look: Look
     box: Box
     layers: dict[str, Any]
+    hurried: bool = False
+    """Whether it is one of a moving series, and so not worth smoothing."""
+    caption: str = ""
 
     @classmethod
     def of(
         cls, frame: Frame, look: Look, detail: float | None = None, memo: Memo | None = None, box: Box | None = None
     ) -> "Drawing":
         subject = Subject(frame, look, box or Box.around(frame), detail, memo or Memo())
-        return cls(look, subject.box, {name: layer.prepare(subject) for name, layer in LAYERS.items()})
+        return cls(
+            look, subject.box, {name: layer.prepare(subject) for name, layer in LAYERS.items()}, detail is not None
+        )
 
     @property
     def points(self) -> Points:
@@ -67,6 +72,10 @@ class Viewpoint:
     up: tuple[float, ...]
     half_height: float
     """Of the view of a flat scene, which has no perspective."""
+
+    def drawn_back(self, times: float) -> "Viewpoint":
+        position = np.add(self.focus, times * np.subtract(self.position, self.focus))
+        return Viewpoint(tuple(position), self.focus, self.up, times * self.half_height)
 
 
 class Scene:
@@ -121,8 +130,11 @@ class Scene:
                 with self._only([layer.actor]):
                     render(False)
         yield
-        with self._only(clear):
+        # VTK does not smooth a picture that it has nothing to add to.
+        self.renderer.AddActor(blank := vtkActor())
+        with self._only([*clear, blank]):
             render(True)
+        self.renderer.RemoveActor(blank)
 
     @property
     def viewpoint(self) -> Viewpoint:
@@ -167,6 +179,8 @@ class Scene:
             return []
         drawing, marks = self.drawing, list[Text | Patch]()
         theme = THEMES[drawing.look.theme]
+        if drawing.caption:
+            marks.append(Text(size[0] / 2, 20, drawing.caption, theme.text, 16))
         if drawing.look.legend:
             marks += legend_marks(drawing.points.legend, theme)
         if drawing.look.axes and self.labelled:

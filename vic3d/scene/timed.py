@@ -12,7 +12,10 @@ from vic3d.workspace.frame import Frame, Look
 def drawings_at(
     tracks: Tracks, number: int, look: Look, box: Box, chosen: list[int], detail: float
 ) -> tuple[Drawing, Drawing | None]:
-    """In full, and with less `detail` if that is less. `chosen` are tracks; the look's own are of all times."""
+    """In full, and with less `detail` if that is less. `chosen` are tracks; the look's own are of all times.
+
+    The points have their rows' numbers in the whole table.
+    """
     window, whole = tracks.frames[number], tracks.windows.result
     lit = tuple(cluster for cluster, track in enumerate(window.tracks) if track in chosen)
     # A legend of clusters would change its order from window to window.
@@ -21,5 +24,10 @@ def drawings_at(
         look = replace(look, points=False, solids=False, volume=False, legend=False, slice_axis=None, colour_by=None)
         return Drawing.of(Frame(whole, window.rows), look, box=box), None
     frame, memo = Frame.of(window.model.apply(whole.table.take(window.rows))), Memo()
-    drawing = Drawing.of(frame, look, None, memo, box)
-    return drawing, Drawing.of(frame, look, detail, memo, box) if drawing.load > detail else None
+
+    def drawn(detail: float | None) -> Drawing:
+        drawing = Drawing.of(frame, look, detail, memo, box)
+        points = replace(drawing.points, rows=window.rows[drawing.points.rows])
+        return replace(drawing, layers=drawing.layers | {"points": points})
+
+    return (drawing := drawn(None)), drawn(detail) if drawing.load > detail else None

@@ -35,7 +35,9 @@ class Frame:
     @property
     def enclosed(self) -> float:
         """The share of the rows that is inside the solids."""
-        return min(sum(cluster.weight for cluster in self.clusters.items) / self.total, 1.0)
+        # The field's total lacks any rows that are too far out for its grid.
+        total = self.result.model.rows if self.result.rows.weights is None else self.total
+        return min(sum(cluster.weight for cluster in self.clusters.items) / total, 1.0)
 
     def weights(self, count: int) -> np.ndarray:
         """For the first so many rows in the order, weights with which they stand for all."""

@@ -12,6 +12,7 @@ from vic3d.gui.compare.grid import Grid
 from vic3d.gui.compare.methods import MethodsPanel
 from vic3d.gui.compare.offer import Offer
 from vic3d.gui.panel import Page
+from vic3d.gui.view3d import View3D
 from vic3d.gui.widgets.tabs import Tabs
 from vic3d.gui.window import Window
 from vic3d.workspace import entries
@@ -48,6 +49,11 @@ class ComparePage(Page):
         self.tabs.changed.connect(self._fold)
         self.desk.changed.connect(self._follow)
         self._fold()
+
+    @property
+    def views(self) -> dict[str, View3D]:
+        panes = [pane for pane in self.grid.shown.values() if pane.view.isVisible() and pane.view.drawing]
+        return {f"{pane.title.text()}: {pane.found.text()}": pane.view for pane in panes}
 
     def enter(self) -> None:
         if self.workspace.outcome and not self.workspace.recipe.comparison:

@@ -15,7 +15,7 @@ from vic3d.export.destination import files_in
 from vic3d.export.folder import QUERIES, RECIPE, Exported, check_folder, check_labels, export_folder, file_names
 from vic3d.export.options import ExportOptions
 from vic3d.export.wording import some
-from vic3d.gui.data.opening import is_users_file
+from vic3d.gui.data.opening import home_of
 from vic3d.gui.data.task import TaskDialog, when_exact
 from vic3d.gui.dialogs import ask, ask_path, present
 from vic3d.gui.parts import load
@@ -62,7 +62,7 @@ class ExportDialog(TaskDialog):
         if comparison := self._recipe.comparison:
             # The recipe in the folder must give the labels beside it, not another method's.
             self._recipe = self._recipe.replace(comparison=comparison.replace(exported=SOLIDS))
-        self.folder = QLineEdit(str(_usual_folder(main)))
+        self.folder = QLineEdit(str(home_of(main) / f"{Path(main.name).stem}-clusters"))
         self.labels = {form: _box(title, form in last.labels) for form, title in _LABELS.items()}
         self.meshes = {form: _box(form.upper(), form in last.mesh, hint) for form, hint in _MESHES.items()}
         self.extras = {name: _box(title, bool(getattr(last, name))) for name, title in _EXTRAS.items()}
@@ -156,10 +156,3 @@ def _last_options() -> ExportOptions:
         return ExportOptions.model_validate_json(str(preferences().value("export", "")))
     except ValueError:
         return ExportOptions(report=True)
-
-
-def _usual_folder(main: "Window") -> Path:
-    """Beside the table, unless that is one of vic3d's own."""
-    source = main.workspace.recipe.source
-    path = Path(source.location).absolute() if source and is_users_file(source) else None
-    return (path.parent if path else Path.home()) / f"{Path(main.name).stem}-clusters"

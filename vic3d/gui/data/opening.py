@@ -91,6 +91,8 @@ def take(main: "Window", content: QMimeData | None) -> None:
     """Open what was pasted or dropped: a file, a folder, or the cells of a table."""
     paths = [url.toLocalFile() for url in content.urls() if url.isLocalFile()] if content else []
     text = content.text() if content else ""
+    if paths and main.current_page.take([*map(Path, paths)]):
+        return
     if len(paths) > 1:
         main.say("Give one file at a time. To join CSV or Parquet files into one table, open their folder.", True)
     elif paths:
@@ -107,10 +109,13 @@ def pasted_folder() -> Path:
     return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation), "vic3d", "pasted")
 
 
-def is_users_file(source: Source) -> bool:
-    """As against a database, standard input, a sample or pasted cells."""
-    path = Path(source.location)
-    return not (source.is_url or source.location == "-" or path.parent in (pasted_folder(), _SAMPLES))
+def home_of(main: "Window") -> Path:
+    """Where what is made of a table belongs: beside it, unless it is no file of the user's own."""
+    source = main.workspace.recipe.source
+    if source is None or source.is_url or source.location == "-":
+        return Path.home()
+    folder = Path(source.location).expanduser().absolute().parent
+    return Path.home() if folder in (pasted_folder(), _SAMPLES) else folder
 
 
 class Doorway(QObject):

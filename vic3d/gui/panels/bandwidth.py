@@ -35,6 +35,9 @@ class BandwidthSection(Panel):
 
     def refresh(self) -> None:
         frame = self.workspace.frame
+        if frame is None:
+            for slider in self.sliders:
+                slider.hide()
         if frame is None or not frame.settled:
             return
         model = frame.result.model

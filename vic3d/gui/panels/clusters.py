@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _BUTTONS = ("Recolour…", "Hide or show", "Merge", "Split", "Mark as noise", "Drill down")
 _HINTS = {
     "Name": "Double-click a name to change it",
-    "Rows": "Inside the cluster's solid",
+    "Rows": "Inside the cluster's solid, and, unless the table is too large to hold, any noise given to it",
     "Volume": "In the axes' units; an area or a length if there are fewer than three",
     "Evidence": "How far the peak stands out, in standard deviations of sampling noise. Under 3 may be chance.",
 }
@@ -73,7 +73,7 @@ class ClustersPanel(Panel):
         times = outcome.frame.result.model.rows / frame.result.model.rows if frame and outcome else 1
         columns: dict[str, Cells] = {
             "Name": [one.name + " ›" * (number in drilled) for number, one in enumerate(items)],
-            "Rows": [round(one.rows * times) for one in items],
+            "Rows": measures.rows if measures else [round(one.rows * times) for one in items],
             "Volume": measures.volumes if measures else blank,
             "Evidence": measures.evidence if measures else blank,
         }

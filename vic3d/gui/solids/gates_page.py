@@ -22,6 +22,7 @@ from vic3d.pipeline.saved import load_model, save_model
 from vic3d.readers import read_alike
 from vic3d.readers.names import counted
 from vic3d.recipe import Selection, Source
+from vic3d.storage.recipes import is_recipe
 
 if TYPE_CHECKING:
     from vic3d.gui.window import Window
@@ -85,6 +86,14 @@ class GatesPage(Page):
 
     def leave(self) -> None:
         self._entered = False
+
+    def take(self, paths: list[Path]) -> bool:
+        """A recipe is left to be opened."""
+        if any(map(is_recipe, paths)):
+            return False
+        for path in paths:
+            self._add(path)
+        return True
 
     def _refresh(self) -> None:
         if not self._entered:

@@ -20,7 +20,7 @@ _BAR, _BAR_WIDTH = 2, 200
 _MOST_SAID = 4
 _EMPTY = (
     "A model's solids can sort the rows of other files, as gates.\n\n"
-    "Add files at the left to see what share of each falls in each cluster."
+    "Drop files here, or add them at the left, to see what share of each falls in each cluster."
 )
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QStackedLayout
 
@@ -15,6 +16,7 @@ from vic3d.gui.panel import MARGIN, Page
 from vic3d.gui.solids.time_settings import TimeSettings
 from vic3d.gui.solids.track_chart import MOST_LANES, TrackChart
 from vic3d.gui.solids.writing import write_folder
+from vic3d.gui.status import summary_of
 from vic3d.gui.theme import icon
 from vic3d.gui.view3d import View3D
 from vic3d.gui.widgets.basic import Line, button, column, heading, holding, label, row, tool_button
@@ -22,6 +24,7 @@ from vic3d.gui.widgets.numbers import Slider
 from vic3d.gui.widgets.table import DataTable
 from vic3d.pipeline import Result
 from vic3d.pipeline.times import is_like_time, time_columns, typed_time
+from vic3d.pipeline.windows import Frame as TimeFrame
 from vic3d.pipeline.windows import Tracks, Windows
 from vic3d.readers.names import counted
 from vic3d.recipe import Timeline
@@ -49,6 +52,7 @@ class TimePage(Page):
         self._asked: object = None
         self.tracks: Tracks | None = None
         self._box: Box | None = None
+        self._drawn: TimeFrame | None = None
         self._numbers, self._seen = list[int](), Counter[int]()
         self.side = self.settings = TimeSettings(main, self._write)
         self.view, self.message, self._suggest = View3D(), label("", "muted", True), button("", self._take_suggested)
@@ -86,9 +90,14 @@ class TimePage(Page):
         self.workspace.listen("frame", self._refresh)
         self.workspace.listen("look", self._show_window)
 
+    @property
+    def views(self) -> dict[str, View3D]:
+        return {self.when.text(): self.view} if self.tracks is not None and self.view.drawing else {}
+
     def enter(self) -> None:
         """Drill-downs are of all times together, so the settings beside the windows must be the first step's."""
         self._entered = True
+        self.main.pointer.move_to(self.view, self._track_of)
         if self.workspace.path:
             self.workspace.go(())
         self._refresh()
@@ -97,6 +106,14 @@ class TimePage(Page):
     def leave(self) -> None:
         self._entered = False
         self._play(False)
+        self.main.pointer.move_to(self.main.view)
+        self.main.status.stand_in("")
+
+    def _track_of(self, row: int) -> str:
+        """On the pointer's thread."""
+        window = self._drawn
+        labels = window.labels[np.flatnonzero(window.rows == row)] if window else ()
+        return f"track {window.tracks[labels[0]]}" if window and len(labels) and labels[0] >= 0 else "noise"
 
     def _refresh(self) -> None:
         outcome = self.workspace.outcome
@@ -186,14 +203,17 @@ class TimePage(Page):
         if not self._entered:
             return
         self.when.clear()
+        self.main.status.stand_in("")
         if tracks is not None and self._box:
             frame = tracks.frames[number]
             sizes = {track: frame.model.clusters[n].rows for n, track in enumerate(frame.tracks) if frame.model}
             self.when.setText(f"{self._time(frame.interval.start)} until {self._time(frame.interval.stop)}")
+            inside = np.count_nonzero(frame.labels >= 0) / max(len(frame.rows), 1)
+            self.main.status.stand_in(f"This window: {summary_of(len(frame.tracks), inside, len(frame.rows))}")
             self.chart.set_window(number)
             chosen = [self._numbers[row] for row in self.table.selected]
             work = partial(drawings_at, tracks, number, self.workspace.look, self._box, chosen, self.view.detail)
-            self._worker.submit("drawing", work, self._draw, self.workspace.complain)
+            self._worker.submit("drawing", work, partial(self._draw, frame), self.workspace.complain)
         cells: dict[str, list] = {
             "Track": [f"track {track}" for track in self._numbers],
             "Rows": [sizes.get(track) for track in self._numbers],
@@ -202,7 +222,9 @@ class TimePage(Page):
         self.table.fill(cells, [*map(palette.colour, self._numbers)], [track not in sizes for track in self._numbers])
         self.table.stretch()
 
-    def _draw(self, drawings: tuple[Drawing, Drawing | None]) -> None:
+    def _draw(self, window: TimeFrame, drawings: tuple[Drawing, Drawing | None]) -> None:
+        self._drawn = window
+        self.main.pointer.hover(None)
         before, (drawing, rough) = self.view.drawing, drawings
         self.view.draw(rough, None) if rough and self._timer.isActive() else self.view.draw(drawing, rough)
         if before and before.box != drawing.box:

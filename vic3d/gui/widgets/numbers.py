@@ -3,13 +3,12 @@
 import math
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSlider, QStyle, QToolTip, QWidget
 
 from vic3d.gui.widgets.basic import Line, row, tip
 
 _STEPS = 1000
-_HISTORY_KEYS = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
 
 
 def number_text(value: float, digits: int = 3) -> str:
@@ -40,13 +39,11 @@ class NumberEdit(QLineEdit):
             self.setText(self._shown)
 
     def event(self, event: QEvent) -> bool:
-        """Escape is the box's while something is being typed, and Undo is the window's while nothing is."""
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
-            if self.isModified() and event.key() == Qt.Key.Key_Escape:
-                event.accept()
-                return True
-            if not self.isModified() and any(map(event.matches, _HISTORY_KEYS)):
-                return False
+        """Escape is the box's while something is being typed."""
+        escape = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape
+        if escape and event.type() == QEvent.Type.ShortcutOverride and self.isModified():
+            event.accept()
+            return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -109,7 +106,7 @@ class ValueSlider(QWidget):
 
     def __init__(self, title: str, low: float, high: float, log: bool = False, hint: str = "") -> None:
         super().__init__()
-        self.title, self.slider, self.edit = Line("muted"), Slider(), NumberEdit(1e-300)
+        self.title, self.slider, self.edit = Line("muted"), Slider(), NumberEdit(1e-300, width=80)
         self._log, self._value, self._dragged = log, low, False
         self.title.setText(title)
         self.title.setFixedWidth(64 if title else 0)
