@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from vic3d.errors import UserError
 from vic3d.gui.dialogs import ask, ask_path
 from vic3d.recipe import Recipe, Source
+from vic3d.recipe.samples import why_missing
 from vic3d.storage.recipes import is_recipe, load_recipe, save_recipe
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ def first_recipe(location: str) -> tuple[Recipe, Path | None]:
     """What to start on, and the recipe's file if it is one. A mistyped name is better refused than given a window."""
     recipe, saved_at = recipe_at(location), Path(location).expanduser() if is_recipe(location) else None
     if saved_at is None and is_missing(recipe.source):
-        raise UserError(f"{location}: There is no such file or folder.")
+        raise UserError(f"{location}: {why_missing(location)}")
     return recipe, saved_at
 
 
