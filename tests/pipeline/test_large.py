@@ -3,6 +3,7 @@
 import os
 import signal
 
+import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -113,6 +114,7 @@ def test_what_goes_wrong_on_a_cluster_gets_one_message(folder, tmp_path, cluster
     ]:
         run = command("cluster", table, "--out", tmp_path / "out", *options)
         assert (run.code, cause in run.err, (tmp_path / "out").exists()) == (2, True, False)
+        assert dask.config.get("scheduler", None) is None
 
 
 def test_a_scheduler_that_goes_away_is_named_as_the_cause(folder):

@@ -81,9 +81,12 @@ class Distributed(Chunks[T]):
 
 def connect(address: str) -> Client:
     """A client of a running scheduler, which serves all Dask work for as long as it is open."""
+    before = dask.config.get("scheduler", None)
     try:
         return Client(address, timeout=10)
     except (OSError, ValueError) as error:
+        # A client makes itself Dask's default before it connects, and leaves that so when it fails.
+        dask.config.set(scheduler=before)
         raise UserError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
 
 
