@@ -1,7 +1,7 @@
 import pytest
 
 from vic3d.errors import UserError
-from vic3d.recipe import Recipe
+from vic3d.recipe import CutSettings, Recipe
 
 ADDRESS = "postgresql://ann:hunter2@host/data"
 
@@ -22,3 +22,9 @@ def test_a_mistake_is_named_in_full_and_shows_no_password(content, message):
         Recipe.of(**content)
     assert str(mistake.value).startswith(message)
     assert "hunter2" not in str(mistake.value)
+
+
+def test_either_way_to_cut_takes_the_place_of_the_other():
+    assert CutSettings(enclose=0.5).replace(threshold=2.0) == CutSettings(threshold=2.0)
+    assert CutSettings(threshold=2.0).replace(enclose=0.5) == CutSettings(enclose=0.5)
+    assert CutSettings(enclose=0.5).replace(assign="all").enclose == 0.5

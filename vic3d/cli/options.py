@@ -180,9 +180,6 @@ class StepOptions:
             min_cluster_size=values.number(self.min_cluster_size, "--min-cluster-size", "auto"),
             assign=self.assign,
         )
-        if "threshold" in cut or "enclose" in cut:
-            # Either way to cut takes the place of the recipe's.
-            cut = CutSettings().model_dump(include={"threshold", "enclose"}) | cut
         return step.replace(
             selection=step.selection.replace(**_given(where=self.where)),
             projection=step.projection.replace(**projection),

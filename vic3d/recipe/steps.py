@@ -1,6 +1,6 @@
 """One step of a recipe: a selection of rows, a projection, a field, a cut and edits."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
@@ -69,6 +69,12 @@ class CutSettings(Settings):
         if self.enclose is not None and self.threshold != "auto":
             raise ValueError("Give either threshold or enclose, not both.")
         return self
+
+    def replace(self, **changes: Any) -> Self:
+        """Either way to cut takes the place of the other."""
+        if "threshold" in changes or "enclose" in changes:
+            changes = {"threshold": "auto", "enclose": None} | changes
+        return super().replace(**changes)
 
 
 class Step(Settings):
