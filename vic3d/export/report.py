@@ -22,7 +22,7 @@ from vic3d.export.tally import Tally
 from vic3d.export.telling import telling_columns
 from vic3d.export.traits import profile_of
 from vic3d.pipeline import LEFT_OUT, Result
-from vic3d.pipeline.inputs import selected
+from vic3d.pipeline.inputs import NO_DATA, selected
 from vic3d.pipeline.summary import Summary, summarise
 from vic3d.readers.names import counted
 from vic3d.recipe import Recipe, Source
@@ -143,7 +143,7 @@ def _left_out(result: Result) -> Iterator[tuple[str, int, str]]:
         values = one.read(result.table)
         missing = np.isnan(values)
         reasons[f"No value in {one.column}"] = wanted & missing
-        reasons[f"No finite value of {one.title}"] = wanted & ~missing & ~(np.abs(one.apply(values)) < 1e150)
+        reasons[f"No finite value of {one.title}"] = wanted & ~missing & ~(np.abs(one.apply(values)) < NO_DATA)
     reasons["Left out of a drill-down"] = out & result.used
     for reason, marks in reasons.items():
         if len(rows := np.flatnonzero(marks)):

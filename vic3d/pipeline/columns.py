@@ -7,7 +7,7 @@ import numpy as np
 
 from vic3d.errors import UserError
 from vic3d.pipeline.column_names import coordinates, not_a_measurement
-from vic3d.pipeline.inputs import Input
+from vic3d.pipeline.inputs import NO_DATA, Input
 from vic3d.pipeline.where import texts_of
 from vic3d.recipe import ProjectionSettings, Transform
 from vic3d.table import Table
@@ -73,7 +73,7 @@ def _measurements(table: Table, names: list[str]) -> tuple[list[str], dict[str, 
             reasons[name] = "a date" if table.kind(name) == "date" else reasons[name]
             continue
         values = table.numbers(name)
-        values = values[np.abs(values) < 1e150]
+        values = values[np.abs(values) < NO_DATA]
         if not len(values) or values.min() == values.max():
             reasons[name] = "constant" if len(values) else "empty"
         elif doubt := not_a_measurement(name) or _doubt(values, table):
@@ -105,7 +105,7 @@ def _doubt(values: np.ndarray, table: Table) -> str | None:
 
 def _taming(values: np.ndarray) -> Transform | None:
     """A logarithm for an amount that spans decades, whose few largest values would otherwise decide the projection."""
-    values = values[np.abs(values) < 1e150]
+    values = values[np.abs(values) < NO_DATA]
     low, middle, high = np.percentile(values, [5, 50, 95])
     if values.min() < 0 or high < 20 * low or high - middle < 4 * (middle - low):
         return None

@@ -12,6 +12,9 @@ from vic3d.recipe import Place, Selection, Transform
 from vic3d.recipe.base import Settings
 from vic3d.table import Table
 
+NO_DATA = 1e150
+"""Values from this size on are codes for "no data", such as the largest float, and their squares would overflow."""
+
 
 class Input(Settings):
     """A column as it enters the projection: transformed, or, for text, as 1 where it is one category and else 0."""
@@ -120,13 +123,12 @@ def _weights(table: Table, column: str) -> np.ndarray:
 
 @compiled
 def _blank_incomplete(start: int, stop: int, columns: np.ndarray) -> None:
-    """Values past 1e150 are codes for "no data", such as the largest float, and their squares would overflow."""
     for checked in range(len(columns)):
         part, usable = columns[checked, start:stop], 0
         for row in range(len(part)):
-            usable += abs(part[row]) < 1e150
+            usable += abs(part[row]) < NO_DATA
         if usable < len(part):
             for row in range(start, stop):
-                if not abs(columns[checked, row]) < 1e150:
+                if not abs(columns[checked, row]) < NO_DATA:
                     for column in range(len(columns)):
                         columns[column, row] = np.nan

@@ -62,7 +62,7 @@ def read_ply(path: Path, source: Source) -> Table:
 def read_xyz(path: Path, source: Source) -> Table:
     """Delimited text whose first three columns of numbers, if they have no names, are x, y and z."""
     table = delimited.read(path, source)
-    names = table.columns
+    names = list(table.columns)
     if names == [str(index) for index in range(len(names))]:
         numeric = [index for index, field in enumerate(table.values.schema) if field.type != "string"]
         for index, axis in zip(numeric, _AXES, strict=False):

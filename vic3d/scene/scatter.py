@@ -6,7 +6,7 @@ import numpy as np
 
 from vic3d.core.threads import compiled
 from vic3d.palette import rgb
-from vic3d.pipeline.inputs import Input
+from vic3d.pipeline.inputs import NO_DATA, Input
 from vic3d.scene.colouring import Colouring
 from vic3d.scene.points import point_size
 from vic3d.scene.themes import THEMES
@@ -34,7 +34,7 @@ class Scatter:
         result, inputs = frame.result, [input_for(frame, column) for column in columns]
         shown = np.array([not cluster.hidden for cluster in frame.clusters.items] + [look.noise])
         values = np.array([one.apply(one.read(result.table)) for one in inputs])
-        usable = (np.abs(values) < 1e150).all(axis=0)
+        usable = (np.abs(values) < NO_DATA).all(axis=0)
         rows = frame.order[(usable & shown[result.step_labels.clip(-1)])[frame.order]]
         colouring, paint = Colouring.of(frame, look.colour_by, rows), np.empty((len(rows), 4), np.uint8)
         paint[:, :3] = colouring.colours[colouring.codes]

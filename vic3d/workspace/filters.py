@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vic3d.analysis.rules import spelt
+from vic3d.pipeline.inputs import NO_DATA
 from vic3d.pipeline.where import QUOTED, moment_of, texts_of, unquoted
 from vic3d.table import Table
 
@@ -114,7 +115,7 @@ class Spread:
             missing, *rows = np.bincount(which + 1, minlength=len(texts) + 1).tolist()
             return cls(column, _commonest(texts, rows), np.empty(0), np.empty(0), missing)
         values = table.numbers(column)
-        values = values[np.abs(values) < 1e150]
+        values = values[np.abs(values) < NO_DATA]
         categories = {}
         if table.kind(column) == "number" and len(np.unique(values[:5000])) <= _FEW_NUMBERS:
             distinct, counts = np.unique(values, return_counts=True)
