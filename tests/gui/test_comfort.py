@@ -5,7 +5,19 @@ import pandas as pd
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
-from tests.gui.driving import cells, click, command, dialog_of, drag, load, press, screenshot, settle, type_into
+from tests.gui.driving import (
+    cells,
+    click,
+    command,
+    dialog_of,
+    drag,
+    load,
+    press,
+    saved_picture,
+    screenshot,
+    settle,
+    type_into,
+)
 from tests.shapes import two_blobs
 from vic3d.gui.crossing import Crossing
 from vic3d.gui.data.exporting import ExportDialog
@@ -38,6 +50,14 @@ def test_shortcuts_work_from_a_text_box(window):
     assert not window.workspace.recipe.queries
     click(window.page_buttons["Explore"])
     assert window.focusWidget() is window.view
+
+
+def test_a_picture_has_the_query_in_it(window, tmp_path):
+    type_into(load(window, BLOBS).page("Queries").expression, "sphere((4, 4, 4), 2)")
+    settle(window)
+    picture = saved_picture(window, tmp_path / "query.png").astype(int)
+    red, green, blue = picture.T
+    assert np.count_nonzero((blue > red + 15) & (red > green + 10)) > 5000
 
 
 def test_the_window_fits_a_small_screen_with_its_title_bar(qapp, monkeypatch):
@@ -108,6 +128,17 @@ def test_the_solids_of_a_few_rows_are_wholly_in_view(window):
         view = load(window, BLOBS[:rows]).view
         places = view.scene.project(view.drawing.layers["solids"].vertices, view.extent)
         assert ((places > 0) & (places < view.extent)).all()
+
+
+def test_long_titles_stay_in_a_low_view(window):
+    view = load(window, BLOBS.add_prefix("asinh(Alexa Fluor 405 / 150) ")).view
+    window.panel("Tree")
+    settle(window)
+    titles = [mark for mark in view.scene.lettering(view.extent) if getattr(mark, "angle", 0)]
+    assert len(titles) == 3
+    for title in titles:
+        half = view.fontMetrics().horizontalAdvance(title.text) / 2
+        assert title.y + half * abs(np.sin(np.radians(title.angle))) < view.height()
 
 
 def test_edges_are_smoothed_at_rest(window):

@@ -13,6 +13,7 @@ from vic3d.workspace.workspace import Topic
 if TYPE_CHECKING:
     from vic3d.gui.view3d import View3D
     from vic3d.gui.window import Window
+    from vic3d.scene.solids import Glass
 
 MARGIN = 10
 
@@ -75,6 +76,11 @@ class Page(QObject):
     def views(self) -> "dict[str, View3D]":
         """The 3-D views that it shows in place of the main one, by their captions."""
         return {}
+
+    @property
+    def glass(self) -> "Glass | None":
+        """Solids of its own that it has put in the main view."""
+        return None
 
     def take(self, paths: list[Path]) -> bool:
         """Whether it has made its own use of files that were dropped or pasted."""

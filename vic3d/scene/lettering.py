@@ -1,7 +1,7 @@
 """Where the axes' labels and the legend go. The window and the pictures each draw them with their own sharp fonts."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -91,6 +91,15 @@ def clear_of(legend: list[Text | Patch], labels: list[Text]) -> list[Text]:
     """The labels that would not run into a legend."""
     lines = [(mark.x + _LETTER * (len(mark.text) + 1), mark.y) for mark in legend if isinstance(mark, Text)]
     return [label for label in labels if not any(label.x < x and abs(label.y - y) < 0.7 * _LINE for x, y in lines)]
+
+
+def slid_up(label: Text, height: int) -> Text:
+    """A slanting title that would run off the bottom is moved along its own line, clear of the ticks beside it."""
+    right, down = np.cos(np.radians(label.angle)), np.sin(np.radians(label.angle))
+    beyond = label.y + abs(down) * _LETTER * len(label.text) / 2 + label.size / 2 + 2 - height
+    if beyond <= 0 or abs(down) < 0.2:
+        return label
+    return replace(label, x=label.x - beyond * right / down, y=label.y - beyond)
 
 
 def shortened(text: str, letters: int = 28) -> str:

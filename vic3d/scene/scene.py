@@ -16,7 +16,7 @@ from vic3d.scene.box import Box
 from vic3d.scene.field import SliceLayer, VolumeLayer
 from vic3d.scene.layer import Bulky, Layer, Subject
 from vic3d.scene.lens import Lens
-from vic3d.scene.lettering import Patch, Text, axis_labels, clear_of, legend_marks
+from vic3d.scene.lettering import Patch, Text, axis_labels, clear_of, legend_marks, slid_up
 from vic3d.scene.points import Points, PointsLayer
 from vic3d.scene.solids import SolidsLayer
 from vic3d.scene.themes import THEMES, fractions
@@ -185,7 +185,8 @@ class Scene:
             marks += legend_marks(drawing.points.legend, theme)
         if drawing.look.axes and self.labelled:
             labels = axis_labels(drawing.box, near_corner(self.renderer), lambda at: self.project(at, size), theme)
-            marks += [label for label in clear_of(marks, labels) if 0 < label.x < size[0] and 0 < label.y < size[1]]
+            inside = [slid_up(one, size[1]) for one in labels if 0 < one.x < size[0] and 0 < one.y < size[1]]
+            marks += clear_of(marks, inside)
         return marks
 
     @property

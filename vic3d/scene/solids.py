@@ -26,6 +26,14 @@ class Glass:
     normals: np.ndarray
     paint: np.ndarray
 
+    def over(self, other: "Glass | None") -> "Glass":
+        if other is None:
+            return self
+        own = self.vertices, self.faces + len(other.vertices), self.normals, self.paint
+        return Glass(
+            *map(np.concatenate, zip((other.vertices, other.faces, other.normals, other.paint), own, strict=True))
+        )
+
 
 class SolidsLayer(Bulky):
     def __init__(self, renderer: vtkRenderer) -> None:

@@ -57,7 +57,9 @@ class PictureDialog(TaskDialog):
         self.sizes.setCurrentIndex(min(1, len(sizes) - 1))
         self.theme = Choice({"light": "White", "dark": "Dark"})
         self.theme.value = main.workspace.look.theme
-        what = "One full turn from the present viewpoint, as a GIF." if turning else "What is shown now, as a PNG."
+        what = (
+            "One full turn from the present viewpoint, as a GIF." if turning else "The 3-D view as it is now, as a PNG."
+        )
         form = column(label(what), 4, label("Size", "muted"), self.sizes, label("Background", "muted"), self.theme)
         self.lay_out(form, "Save…", self._ask)
         self.setMinimumWidth(400)
@@ -79,10 +81,17 @@ class PictureDialog(TaskDialog):
             self.refuse(error)
             return
         size, turns = self.sizes.value, _TURNS * self._turning
+        glass = main.current_page.glass
+
+        def of_main_view() -> Drawing:
+            drawing = Drawing.of(self.outcome.frame, look, _TURNING_DETAIL if turns else None)
+            solids = glass.over(drawing.layers["solids"]) if glass else drawing.layers["solids"]
+            return replace(drawing, layers=drawing.layers | {"solids": solids})
 
         def save() -> None:
-            drawings = [replace(one, look=replace(one.look, theme=look.theme)) for one in self._drawings]
-            drawings = drawings or [Drawing.of(self.outcome.frame, look, _TURNING_DETAIL if turns else None)]
+            drawings = [replace(one, look=replace(one.look, theme=look.theme)) for one in self._drawings] or [
+                of_main_view()
+            ]
             save_drawings(self._child, drawings, path, size, self._viewpoint, self._across, turns)
 
         self.run(save, lambda _: main.say(f"Saved {path.name}."))

@@ -21,7 +21,7 @@ from vic3d.pipeline.queries import notes_on
 from vic3d.scene.answers import Answer, Answerer
 from vic3d.scene.box import Box
 from vic3d.scene.placing import Placer
-from vic3d.scene.solids import SolidsLayer
+from vic3d.scene.solids import Glass, SolidsLayer
 from vic3d.workspace.frame import Look
 from vic3d.workspace.querying import Querying
 from vic3d.workspace.terms import solid_of
@@ -58,6 +58,10 @@ class QueriesPage(Page):
         self.workspace.listen("recipe", self._catch_up)
         self.workspace.listen("frame", self._catch_up)
         main.presenter.drawn.connect(self._draw)
+
+    @property
+    def glass(self) -> Glass | None:
+        return self.answer.glass if self.answer else None
 
     def enter(self) -> None:
         self._entered = True

@@ -112,8 +112,8 @@ class TimePage(Page):
     def _track_of(self, row: int) -> str:
         """On the pointer's thread."""
         window = self._drawn
-        labels = window.labels[np.flatnonzero(window.rows == row)] if window else ()
-        return f"track {window.tracks[labels[0]]}" if window and len(labels) and labels[0] >= 0 else "noise"
+        label = window.labels[window.rows == row].max(initial=-1) if window else -1
+        return f"track {window.tracks[label]}" if window and label >= 0 else "noise"
 
     def _refresh(self) -> None:
         outcome = self.workspace.outcome
