@@ -124,7 +124,7 @@ def _resolved(recipe: RecipeLike, table: Any) -> tuple[Recipe, Any]:
     elif not isinstance(recipe, Recipe):
         recipe = load_recipe(Path(recipe))
     if isinstance(table, str | os.PathLike):
-        recipe, table = recipe.replace(source=read_alike(Source(location=os.fspath(table)), recipe.source)), None
+        recipe, table = recipe.replace(source=read_alike(Source.of(location=os.fspath(table)), recipe.source)), None
     if table is not None:
         return recipe, table
     if recipe.source is None:

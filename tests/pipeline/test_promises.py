@@ -7,6 +7,7 @@ from scipy.spatial import KDTree
 
 from tests.shapes import blobs, result_of, table_of
 from vic3d.core.kernels import KERNELS
+from vic3d.core.survey import Sample, Totals
 from vic3d.pipeline import Runner
 from vic3d.pipeline.chunks import Streamed
 from vic3d.recipe import Recipe, Step
@@ -75,3 +76,10 @@ def test_chunks_give_the_model_of_the_whole_table(seed, rows):
     chunks = Streamed(lambda: (table.take(part) for part in np.array_split(np.arange(rows), 7)))
     streamed = Runner(table.take(np.arange(500)), chunks).run(recipe).model
     assert np.array_equal(streamed.apply(table).labels, Runner(table).run(recipe).labels)
+
+
+def test_the_sample_ignores_order_where_an_outlier_only_just_stretches_a_column():
+    values = np.random.default_rng(0).normal(size=(30_000, 2))
+    values[0, 0] = 25_600
+    shuffled = [np.random.default_rng(seed).permutation(values) for seed in range(8)]
+    assert len({Sample.of(rows, None, Totals.of(rows, None)).values.tobytes() for rows in shuffled}) == 1

@@ -119,3 +119,8 @@ def test_a_window_may_reach_past_the_calendar():
     table = moving([0]).assign(date=np.datetime64("9999-12-31", "s"))
     tracks = SolidClustering(bandwidth=0.7).fit(table[list("xyz")]).tracks("date", "7d", X=table)
     assert (tracks.table()["start"], tracks.table()["stop"]) == (["9999-12-31"], ["9999-12-31 23:59:59"])
+
+
+def test_a_few_distinct_times_get_a_window_each():
+    table = moving([0, 1, 2], rows=40)
+    assert len(SolidClustering().fit(table).tracks("frame").frames) == 3

@@ -14,6 +14,7 @@ from urllib.parse import quote
 import psycopg
 import pytest
 
+from vic3d.cli import main
 from vic3d.errors import UserError
 from vic3d.readers import read, tables
 from vic3d.recipe import Recipe, Source
@@ -179,7 +180,7 @@ def test_a_missing_driver_gives_the_command_that_installs_it(postgres, monkeypat
     [
         ("postgresql://ann:hu:sh@h/ush@db:5432/lab", "postgresql://ann@db:5432/lab"),
         ("postgresql://ann:12/hu?sh@db/lab", "postgresql://ann@db/lab"),
-        ("postgresql://db:5432/lab?password=hu@sh&user=a@b", "postgresql://db:5432/lab?user=a@b"),
+        ("postgresql://db:5432/lab?password=hu%40sh&user=a%40b", "postgresql://db:5432/lab?user=a%40b"),
         ("mssql+pyodbc:///?odbc_connect=UID%3Dann%3BPWD%3Dhush", "mssql+pyodbc:///"),
         ("sqlite:///C:/mail@home/a.db", "sqlite:///C:/mail@home/a.db"),
         ("a:b@c.csv", "a:b@c.csv"),
@@ -190,3 +191,12 @@ def test_a_source_is_shown_without_its_secrets(location, shown):
     assert source.without_secrets().location == shown
     assert f"location={shown!r}" in repr(source)
     assert f"location={shown!r}" in str(source)
+
+
+@pytest.mark.parametrize("password", ["hush?token=hush", "12/hush?k=hush", "hush&pwd=hush"])
+def test_a_password_that_could_be_parameters_is_refused_unseen(password, capsys):
+    url = f"postgresql://ann:{password}@127.0.0.1:1/lab"
+    assert main(["info", url]) == main(["info", "a.csv", url]) == 2
+    with pytest.raises(UserError, match="where the password ends") as refusal:
+        read(Source.of(location=url))
+    assert "hush" not in capsys.readouterr().err + "".join(traceback.format_exception(refusal.value))

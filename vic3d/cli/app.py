@@ -110,6 +110,8 @@ def _without_secrets(message: str, arguments: Sequence[str]) -> str:
     from vic3d.recipe import Source
 
     for argument in arguments:
-        for secret in Source(location=argument.partition("=")[2] if argument[:2] == "--" else argument).secrets():
+        for secret in Source.model_construct(
+            location=argument.partition("=")[2] if argument[:2] == "--" else argument
+        ).secrets():
             message = message.replace(secret, "***").replace(repr(secret)[1:-1], "***")
     return message

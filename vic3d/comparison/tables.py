@@ -11,8 +11,7 @@ from vic3d.analysis.agreement import Agreement
 from vic3d.analysis.moments import Moments
 from vic3d.comparison.compared import Comparison
 from vic3d.comparison.outcome import Outcome
-from vic3d.pipeline.shapes import columns_of
-from vic3d.pipeline.summary import Summary, medians
+from vic3d.pipeline.summary import Summary, columns_of, medians
 
 Row = dict[str, Any]
 

@@ -134,7 +134,7 @@ def _stitch(
     dimensions: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """One solid's vertices and faces. A vertex is found again by its edge's place in the whole grid."""
-    index, vertices, count = empty_index(3 * len(cells)), np.empty((3 * len(cells), 3)), 0
+    index, vertices, count = empty_index(3 * len(cells)), np.empty((12 * len(cells), 3)), 0
     faces, corners, flat = np.empty(3 * MOST_TRIANGLES * len(cells), np.int32), 0, 3 - dimensions
     for row in range(len(cells)):
         brick, case = cells[row, 0], table[cells[row, 2]]

@@ -23,8 +23,8 @@ class Totals:
     whole_weights: bool
     low: np.ndarray
     high: np.ndarray
-    glimpse: np.ndarray
-    """A few rows, only to tell whether some far outlier stretches a column's range."""
+    glimpse: "Sample"
+    """A few rows by a hash of their bits, only to tell whether some far outlier stretches a column's range."""
 
     @classmethod
     def of(cls, values: np.ndarray, weights: np.ndarray | None) -> "Totals":
@@ -39,8 +39,7 @@ class Totals:
             sums = float(rows), float(rows), True
         else:
             sums = float(weights.sum()), float(weights @ weights), bool((weights == np.rint(weights)).all())
-        glimpse = columns[:, :: 1 + rows // _GLIMPSE_ROWS].T
-        return cls(rows, *sums, low, high, glimpse[~np.isnan(glimpse[:, 0])])
+        return cls(rows, *sums, low, high, Sample.by_hash(columns.T, None, low, np.zeros(len(low)), _GLIMPSE_ROWS))
 
     @classmethod
     def sum(cls, chunks: Sequence["Totals"]) -> "Totals":
@@ -51,7 +50,7 @@ class Totals:
             all(chunk.whole_weights for chunk in chunks),
             np.min([chunk.low for chunk in chunks], axis=0),
             np.max([chunk.high for chunk in chunks], axis=0),
-            np.concatenate([chunk.glimpse for chunk in chunks]),
+            Sample.sum([chunk.glimpse for chunk in chunks], _GLIMPSE_ROWS),
         )
 
     @property
@@ -62,7 +61,9 @@ class Totals:
     def hashing_units(self) -> np.ndarray:
         """Steps per unit for each column, so that a hash ignores origin and unit; 0 where a range is too stretched."""
         extent = self.high - self.low
-        usual = np.ptp(np.percentile(self.glimpse, [10, 90], axis=0), axis=0) if len(self.glimpse) else 0 * extent
+        usual = (
+            np.ptp(np.percentile(self.glimpse.values, [10, 90], axis=0), axis=0) if len(self.glimpse) else 0 * extent
+        )
         return np.divide(2.0**28, extent, out=np.zeros(len(extent)), where=(extent < 1e4 * usual) & (extent > 1e-290))
 
 
@@ -77,10 +78,16 @@ class Sample:
     @classmethod
     def of(cls, values: np.ndarray, weights: np.ndarray | None, totals: Totals, size: int = SAMPLE_ROWS) -> "Sample":
         """Of one chunk; `totals` are those of all chunks."""
-        columns, units = np.ascontiguousarray(values.T), totals.hashing_units()
-        share = 1.1 * size / max(len(values), 1)
+        return cls.by_hash(values, weights, totals.low, totals.hashing_units(), size)
+
+    @classmethod
+    def by_hash(
+        cls, values: np.ndarray, weights: np.ndarray | None, low: np.ndarray, units: np.ndarray, size: int
+    ) -> "Sample":
+        """A column is hashed in steps of 1 / `units` from `low`, or by its bits where `units` is 0."""
+        columns, share = np.ascontiguousarray(values.T), (size + 6 * size**0.5) / max(len(values), 1)
         while True:
-            sources = columns, totals.low, units, np.uint64(min(share, 1) * 2**63)
+            sources = columns, low, units, np.uint64(min(share, 1) * 2**63)
             parts = in_parts(_hashed_below, len(values), ROWS_WORTH_A_THREAD, *sources)
             rows, hashes = map(np.concatenate, zip(*parts, strict=True))
             if weights is not None:

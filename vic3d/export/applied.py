@@ -16,8 +16,7 @@ from vic3d.export.tally import Tally
 from vic3d.export.wording import notes_on_reading, percent, some
 from vic3d.pipeline import NOISE, Model
 from vic3d.pipeline.opening import BY_SIZE, Access
-from vic3d.pipeline.shapes import columns_of
-from vic3d.pipeline.summary import Summary
+from vic3d.pipeline.summary import Summary, columns_of
 from vic3d.readers import SUFFIXES, read_alike
 from vic3d.recipe import Source
 
@@ -48,8 +47,8 @@ def apply_to_all(
 ) -> tuple[list[Applied], list[str]]:
     """Write each table's labels, then the counts; also returns notes. A table that fails costs only its own labels."""
     names = [source.without_secrets().location for source in sources]
-    inner = label_folders(sources, (destination.folder / "model.npz").exists())
-    destination.check([COUNTS, *(str(Path(place, f"labels.{form}")) for place in inner for form in formats)])
+    inner = _label_folders(sources, destination.folder)
+    destination.check(applied_files(sources, formats, destination.folder))
     outcomes = []
     for done, (source, name, place) in enumerate(zip(sources, names, inner, strict=True)):
         own = Destination(destination.folder / place, destination.inputs)
@@ -65,10 +64,16 @@ def apply_to_all(
         return outcomes, write_columns(counts_of(model, outcomes, inner if formats else None), draft / COUNTS)
 
 
-def label_folders(sources: Sequence[Source], crowded: bool = False) -> list[str]:
+def applied_files(sources: Sequence[Source], formats: Sequence[str], folder: Path) -> list[str]:
+    """What `apply_to_all` writes in a folder."""
+    places = _label_folders(sources, folder)
+    return [COUNTS, *(str(Path(place, f"labels.{form}")) for place in places for form in formats)]
+
+
+def _label_folders(sources: Sequence[Source], folder: Path) -> list[str]:
     """Each table gets a folder named after it. A single one needs none, unless a clustering's labels are in the way."""
     names = (slug(Path(source.without_secrets().location).stem) for source in sources)
-    return [""] if len(sources) == 1 and not crowded else free_names(names, ())
+    return [""] if len(sources) == 1 and not (folder / "model.npz").exists() else free_names(names, ())
 
 
 def count_in(model: Model, source: Source, check: Callable[[], None]) -> Applied:

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 def recipe_at(location: str) -> Recipe:
     """A recipe's file as that recipe, and a table's as a new recipe for it."""
-    return load_recipe(Path(location).expanduser()) if is_recipe(location) else Recipe(source=Source(location=location))
+    return (
+        load_recipe(Path(location).expanduser()) if is_recipe(location) else Recipe(source=Source.of(location=location))
+    )
 
 
 def first_recipe(location: str) -> tuple[Recipe, Path | None]:
@@ -85,12 +87,18 @@ def save_as(main: "Window", then: Callable[[], object] | None = None) -> None:
 
 def _write(main: "Window", then: Callable[[], object] | None, path: Path) -> None:
     workspace = main.workspace
-    path = path if is_recipe(path) else path.with_name(f"{path.name}.json")
+    if not is_recipe(path):
+        # The dialog has asked only about the name as it was typed.
+        whole = path.with_name(f"{path.name}.json")
+        write = partial(_write, main, then, whole)
+        return (
+            ask(main, f"Replace {whole.name}?", "It already exists.", {"Replace": write}) if whole.exists() else write()
+        )
     try:
         save_recipe(workspace.recipe_to_keep(), path)
     except UserError as error:
         workspace.complain(error)
-        return
+        return None
     main.saved_at = path
     workspace.mark_saved(workspace.recipe)
     main.say(f"Saved {path.name}.")

@@ -57,8 +57,8 @@ class Lasting:
 
     @cached_property
     def _labels(self) -> np.ndarray:
-        clusters, reading = self.result.model.clusters, self.result.model.field_tree.read_points(self._sample[0].values)
-        return clusters.cut.solids_of(reading.density, reading.basin, clusters.of_solid[:-1])
+        model = self.result.model
+        return model.clusters.holding(model.field_tree.read_points(self._sample[0].values))
 
     def _overlap(self, times: float, weights: np.ndarray, row_weight: float) -> np.ndarray:
         """Each cluster's overlap with its best match, among the rows that are inside the clusters."""

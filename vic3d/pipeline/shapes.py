@@ -15,7 +15,7 @@ from vic3d.core.solids import ClusterSolid, Solid
 from vic3d.core.surfaces import meshes_of
 from vic3d.pipeline.model import Model
 from vic3d.pipeline.queries import Gates, steps_of
-from vic3d.pipeline.summary import Summary
+from vic3d.pipeline.summary import Summary, columns_of
 
 _RAISED = 1.1
 _NEIGHBOURS = 10
@@ -115,12 +115,6 @@ class Shapes:
     def _table(self, rows: list[dict[str, Any]], *first: str) -> Summary:
         table = columns_of(rows, *first)
         return table if len(self.models) > 1 else {n: table[n] for n in table if n not in ("model", "other_model")}
-
-
-def columns_of(rows: list[dict[str, Any]], *first: str) -> Summary:
-    """Rows as columns, led by some that are there even without rows."""
-    names = dict.fromkeys([*first, *(name for row in rows for name in row)])
-    return {name: [row.get(name) for row in rows] for name in names}
 
 
 def _between(one: Solid, other: ClusterSolid) -> dict[str, Any]:

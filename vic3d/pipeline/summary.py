@@ -22,7 +22,12 @@ def describe(model: Model) -> Summary:
     steps = {leaf.step: model.at(leaf.step) for leaf in model.leaves}
     evidence = {path: Evidence(step.field_tree) for path, step in steps.items() if step}
     rows = [_row(number, leaf, model, evidence[leaf.step]) for number, leaf in enumerate(model.leaves)]
-    names = dict.fromkeys(name for row in rows for name in row) or _FIRST
+    return columns_of(rows) or columns_of([], *_FIRST)
+
+
+def columns_of(rows: list[dict[str, Any]], *first: str) -> Summary:
+    """Rows as columns, led by some that are there even without rows."""
+    names = dict.fromkeys([*first, *(name for row in rows for name in row)])
     return {name: [row.get(name) for row in rows] for name in names}
 
 

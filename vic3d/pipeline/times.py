@@ -130,6 +130,8 @@ def _usual_width(times: np.ndarray, dated: bool) -> float:
     if len(steps) > len(times) / 10:
         unit = max((length for length in _ROUND_LENGTHS if length <= width), default=0) if dated else 0
         step = unit or 10 ** math.floor(math.log10(width) - 0.5)
+    elif len(steps) < _USUAL_WINDOWS:
+        width = step
     return float(f"{math.ceil(width / step - 1e-6) * step:.12g}")
 
 

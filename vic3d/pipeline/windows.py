@@ -16,8 +16,7 @@ from vic3d.errors import UserError
 from vic3d.pipeline.model import LEFT_OUT, NOISE, Model, Result
 from vic3d.pipeline.recut import clusters_from
 from vic3d.pipeline.runner import Runner
-from vic3d.pipeline.shapes import columns_of
-from vic3d.pipeline.summary import Summary
+from vic3d.pipeline.summary import Summary, columns_of
 from vic3d.pipeline.times import windows_of, written
 from vic3d.readers.stored import numpy_table
 from vic3d.recipe import Interval, ProjectionSettings, Recipe, Step, Timeline

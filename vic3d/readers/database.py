@@ -152,7 +152,7 @@ def _connected(source: Source) -> Iterator[_Sqlite | _Server]:
         failure = "This is no kind of database that SQLAlchemy knows. If it is a file's address, download it first."
     except ImportError as error:
         package = (
-            '"vic3d[postgres]"'
+            '"psycopg[binary]"'
             if "psycopg" in str(error)
             else {"MySQLdb": "mysqlclient"}.get(error.name or "", error.name)
         )

@@ -48,7 +48,7 @@ def read(path: Path, source: Source) -> Table:
         _compensate(keywords, channels, columns, raw=cofactor is not None)
         notes.append("Compensated with the file's spillover matrix.")
     elif cofactor and _spillover(keywords):
-        notes.append("Not compensated; --compensate applies the file's spillover matrix.")
+        notes.append("Not compensated. The option to compensate applies the file's spillover matrix.")
 
     names = [
         f"{marker} ({channel})" if marker and markers.count(marker) > 1 else marker or channel

@@ -14,7 +14,9 @@ _TYPES = ("bool", "int", "float", "str", "list", "dict")
 class Settings(BaseModel):
     """A frozen group of settings."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True, hide_input_in_errors=True
+    )
 
     @classmethod
     def of(cls, **values: Any) -> Self:

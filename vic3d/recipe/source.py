@@ -10,8 +10,9 @@ from vic3d.recipe.base import Settings
 from vic3d.recipe.samples import sample_at
 
 _URL = re.compile(r"[A-Za-z][\w+]+://")
-# Up to the last "@", since people do not escape the one in a password. A port and parameters are no password.
-_PASSWORD = re.compile(r"(?s)(?<=://)([^:/]*):(?!\d+/[^@]*\?[^@]*=)(.*)@")
+# Up to the last "@", since people do not escape the one in a password.
+_PASSWORD = re.compile(r"(?s)(?<=://)([^:/]*):(.*)@")
+_PASSWORD_OR_PARAMETER = re.compile(r"(?s)://[^:/]*:.*[?&;].*=.*@")
 _SECRET_PARAMETER = re.compile(
     r"(?i)(?<=[?&;])[\w.-]*(?:pass|pwd|secret|token|credential|odbc_connect)[\w.-]*=([^&]*)&?"
 )
@@ -38,6 +39,15 @@ class Source(Settings):
     def _file_of_sample(cls, location: str) -> str:
         return str(sample_at(location) or location)
 
+    @field_validator("location")
+    @classmethod
+    def _clear_where_password_ends(cls, location: str) -> str:
+        if _URL.match(location) and _PASSWORD_OR_PARAMETER.search(location):
+            raise ValueError(
+                'it is not clear where the password ends. Write "=" in a password as %3D, and "@" in a parameter as %40'
+            )
+        return location
+
     @field_validator("encoding")
     @classmethod
     def _known_encoding(cls, encoding: str | None) -> str | None:
@@ -55,8 +65,9 @@ class Source(Settings):
         """The passwords and tokens in a database URL."""
         if not self.is_url:
             return []
-        found = _SECRET_PARAMETER.findall(self.location)
-        found += [password for _, password in _PASSWORD.findall(_SECRET_PARAMETER.sub("", self.location))]
+        found = [password for _, password in _PASSWORD.findall(self.location)] + _SECRET_PARAMETER.findall(
+            self.location
+        )
         return [secret for secret in found if secret]
 
     def without_secrets(self) -> Self:

@@ -49,7 +49,11 @@ class DatabaseDialog(ReadingDialog):
             super().keyPressEvent(event)
 
     def _hide_secrets(self) -> None:
-        typed = Source(location=self.address.text().strip())
+        try:
+            typed = Source.of(location=self.address.text().strip())
+        except UserError as error:
+            self.warn(str(error))
+            return
         if typed.secrets():
             self._in_full = typed
             self.address.setText(typed.without_secrets().location)
@@ -59,7 +63,7 @@ class DatabaseDialog(ReadingDialog):
         self._hide_secrets()
         location, password = self.address.text().strip(), self.password.text()
         try:
-            if not Source(location=location).is_url:
+            if not Source.of(location=location).is_url:
                 raise UserError(f"An address looks like {_EXAMPLE}.")
             earlier = self.source if self.source and self.source.without_secrets().location == location else None
             if password:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QCheckBox
 
 from vic3d.errors import UserError
-from vic3d.export.applied import COUNTS, Applied, apply_to_all, count_in, label_folders, notes_on_all, tables_in
+from vic3d.export.applied import Applied, applied_files, apply_to_all, count_in, notes_on_all, tables_in
 from vic3d.export.destination import Destination
 from vic3d.export.tables import TABLE_WRITERS
 from vic3d.export.wording import some
@@ -175,6 +175,6 @@ class GatesPage(Page):
                 raise UserError(" ".join(errors))
             return [*errors, *notes]
 
-        names = [COUNTS, *(str(Path(place, f"labels.{form}")) for place in label_folders(sources) for form in formats)]
+        names = partial(applied_files, sources, formats)
         inputs = [*(Path(source.location) for source in sources), *self._saved]
         write_folder(self.main, "Export counts and labels", names, write, inputs)

@@ -225,7 +225,7 @@ class ShapesPage(Page):
                 return notes + write_shapes(tables, formulas, draft)
 
         names = "shapes.csv", "pairs.csv", "like.csv", "formulas"
-        write_folder(self.main, "Export the shapes", names, write, list(self._saved))
+        write_folder(self.main, "Export the shapes", lambda _: names, write, list(self._saved))
 
 
 class _AxesTool(Tool):

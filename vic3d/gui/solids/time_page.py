@@ -266,4 +266,6 @@ class TimePage(Page):
                 return write_tracks(tracks, draft, mesh=["glb"] * meshes)
 
         meshes = self.settings.meshes.isChecked()
-        write_folder(self.main, "Export the tracks", [TRACKS, EVENTS, "tracked.csv", *[WINDOWS] * meshes], write)
+        write_folder(
+            self.main, "Export the tracks", lambda _: [TRACKS, EVENTS, "tracked.csv", *[WINDOWS] * meshes], write
+        )

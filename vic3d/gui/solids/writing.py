@@ -31,15 +31,15 @@ def write_file(main: "Window", title: str, name: str, kinds: str, write: Callabl
 def write_folder(
     main: "Window",
     title: str,
-    names: Sequence[str],
+    names: Callable[[Path], Sequence[str]],
     write: Callable[[Destination], list[str]],
     inputs: Sequence[Path] = (),
 ) -> None:
-    """The user is asked before any of `names` is replaced."""
+    """The user is asked before any of the folder's `names` is replaced."""
 
     def chosen(folder: Path) -> None:
         start = partial(_start, main, folder, partial(write, _destination(main, folder, inputs)))
-        if there := [name for name in names if (folder / name).exists()]:
+        if there := [name for name in names(folder) if (folder / name).exists()]:
             ask(main, f"Replace what is in {folder.name}?", f"It already holds {some(there)}.", {"Replace": start})
         else:
             start()
