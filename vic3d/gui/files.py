@@ -82,23 +82,25 @@ def save_as(main: "Window", then: Callable[[], object] | None = None) -> None:
     from vic3d.gui.data.opening import home_of
 
     name = str(main.saved_at.absolute() if main.saved_at else home_of(main) / f"{Path(main.name).stem}.recipe.json")
-    ask_path(main, "Save recipe", partial(_write, main, then), "save", "Recipes (*.json)", name)
+    ask_path(main, "Save recipe", partial(_named, main, then), "save", "Recipes (*.json)", name)
+
+
+def _named(main: "Window", then: Callable[[], object] | None, typed: Path) -> None:
+    path = typed if is_recipe(typed) else typed.with_name(f"{typed.name}.json")
+    # The dialog has asked only about the name as it was typed.
+    if path != typed and path.exists():
+        ask(main, f"Replace {path.name}?", "It already exists.", {"Replace": partial(_write, main, then, path)})
+    else:
+        _write(main, then, path)
 
 
 def _write(main: "Window", then: Callable[[], object] | None, path: Path) -> None:
     workspace = main.workspace
-    if not is_recipe(path):
-        # The dialog has asked only about the name as it was typed.
-        whole = path.with_name(f"{path.name}.json")
-        write = partial(_write, main, then, whole)
-        return (
-            ask(main, f"Replace {whole.name}?", "It already exists.", {"Replace": write}) if whole.exists() else write()
-        )
     try:
         save_recipe(workspace.recipe_to_keep(), path)
     except UserError as error:
         workspace.complain(error)
-        return None
+        return
     main.saved_at = path
     workspace.mark_saved(workspace.recipe)
     main.say(f"Saved {path.name}.")
