@@ -171,7 +171,7 @@ def test_a_saved_recipe_has_no_password_and_runs_with_one_from_the_environment(p
 
 def test_a_missing_driver_gives_the_command_that_installs_it(postgres, monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
-    with pytest.raises(UserError, match=r'pip install "vic3d\[postgres\]"'):
+    with pytest.raises(UserError, match=r'pip install "psycopg\[binary\]"'):
         read(postgres)
 
 
