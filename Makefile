@@ -13,7 +13,7 @@ run: .venv/run.stamp
 
 test: lint
 	@scripts/system-packages test
-	xvfb-run --auto-servernum --server-args="-screen 0 1920x1080x24" $(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 2 --dist loadfile
 
 lint: .venv/test.stamp
 	$(BIN)/ruff check .

@@ -54,7 +54,8 @@ def path_of(window, control):
         centre = window.mixer.centre.toPoint()
         return window.view, lambda at: centre + QPoint(round(50 * math.cos(at)), round(50 * math.sin(at)))
     widget = panel.threshold.histogram if control == "threshold" else panel.bandwidth.sliders[0].slider
-    return widget, lambda at: spot(widget, (0.62 + 0.1 * math.sin(2 * at), 0.5))
+    # To and fro at an even speed, of a pixel or more for each move: a mouse that lingers asks for no new picture.
+    return widget, lambda at: spot(widget, (0.52 + 0.2 * abs(2.5 * at % 2 - 1), 0.5))
 
 
 def drag(window, control, seconds):

@@ -1,4 +1,4 @@
-"""A real window, which needs a display: run these tests under xvfb-run where there is none."""
+"""A real window, on the virtual screen that pytest-xvfb starts."""
 
 import pytest
 from PySide6.QtCore import QSettings, Qt

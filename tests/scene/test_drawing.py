@@ -47,11 +47,11 @@ def test_ticks_are_round_and_show_the_digits_that_differ():
     assert list(ticks(5846921.5, 5846926.5, 3).values()) == ["5,846,922", "5,846,924", "5,846,926"]
 
 
-@pytest.mark.parametrize(("seconds_a_load", "fitting"), [(0.0015, 20), (0.015, 2), (0.075, 0.4)])
+@pytest.mark.parametrize(("seconds_a_load", "fitting"), [(0.00075, 20), (0.0075, 2), (0.0375, 0.4)])
 def test_the_pace_finds_what_a_machine_draws_in_time_and_shrugs_off_one_slow_picture(seconds_a_load, fitting):
     pace = Pace()
     for _ in range(30):
-        pace.note(pace.detail, 0.01 + seconds_a_load * pace.detail)
+        pace.note(pace.detail, 0.005 + seconds_a_load * pace.detail)
     assert fitting / 1.45 < pace.detail < fitting * 1.45
     pace.note(pace.detail, 5)
     assert pace.detail > fitting / 3

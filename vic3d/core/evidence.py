@@ -33,7 +33,8 @@ class Evidence:
     def _saddle(self) -> np.ndarray:
         """A saddle under the floor may lie just under it, unless the floor is so low that nothing is there."""
         tree, lone = self.field_tree.tree, self.field_tree.lone_density
-        return np.maximum(tree.bottom, max(self.field_tree.usual_floor - LOWEST_FLOOR * lone, 1e-9 * lone))
+        floor = max(self.field_tree.usual_floor, tree.floor)
+        return np.maximum(tree.bottom, max(floor - LOWEST_FLOOR * lone, 1e-9 * lone))
 
     @cached_property
     def dip(self) -> np.ndarray:

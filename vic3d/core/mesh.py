@@ -13,6 +13,8 @@ from vic3d.core.threads import compiled
 
 _STRIDES = np.array([BLOCK * BLOCK, BLOCK, 1])
 _CORNERS = np.indices((2, 2, 2)).reshape(3, -1).T @ _STRIDES
+_EDGE_STARTS = _CORNERS.repeat(3).astype(np.uint32)
+_NODES = np.indices((BLOCK,) * 3, np.int8).reshape(3, -1).T.copy()
 _MARGIN = 0.004
 """Vertices keep this share of an edge from its ends, or a level equal to a node's value would make some coincide."""
 
@@ -136,22 +138,27 @@ def _stitch(
     """One solid's vertices and faces. A vertex is found again by its edge's place in the whole grid."""
     index, vertices, count = empty_index(3 * len(cells)), np.empty((12 * len(cells), 3)), 0
     faces, corners, flat = np.empty(3 * MOST_TRIANGLES * len(cells), np.int32), 0, 3 - dimensions
+    known = np.empty(3 * len(_CORNERS), np.int32)
     for row in range(len(cells)):
-        brick, case = cells[row, 0], table[cells[row, 2]]
-        for edge in case:
-            if edge < 0:
+        brick, first, case = np.uint32(cells[row, 0]), np.uint32(cells[row, 1]), np.uint32(cells[row, 2])
+        known[:] = -1
+        for slot in range(3 * MOST_TRIANGLES):
+            if table[case, slot] < 0:
                 break
-            node, axis = cells[row, 1] + _CORNERS[edge // 3], edge % 3
-            x = np.int64(positions[brick, 0]) * SIDE + node // (BLOCK * BLOCK)
-            y = np.int64(positions[brick, 1]) * SIDE + node // BLOCK % BLOCK
-            z = np.int64(positions[brick, 2]) * SIDE + node % BLOCK
-            faces[corners] = enter(index, np.int32(x), np.int32(y), np.int32(3 * z + axis), count)
-            if faces[corners] == count:
-                low, high = np.float64(values[brick, node]), np.float64(values[brick, node + _STRIDES[axis]])
-                along = 0.5 if axis < flat else min(max((level - low) / (high - low), _MARGIN), 1 - _MARGIN)
-                for k, whole in enumerate((x, y, z)):
-                    # Turning the axes round puts those that the grid lacks last, and keeps the faces outward.
-                    vertices[count, k - flat] = origin[k] + (whole - (k < flat) + along * (k == axis)) * cell[k]
-                count += 1
+            edge = np.uint8(table[case, slot])
+            if known[edge] < 0:
+                node, axis = first + _EDGE_STARTS[edge], edge % 3
+                x = np.int64(positions[brick, 0]) * SIDE + _NODES[node, 0]
+                y = np.int64(positions[brick, 1]) * SIDE + _NODES[node, 1]
+                z = np.int64(positions[brick, 2]) * SIDE + _NODES[node, 2]
+                known[edge] = enter(index, np.int32(x), np.int32(y), np.int32(3 * z + axis), count)
+                if known[edge] == count:
+                    low, high = np.float64(values[brick, node]), np.float64(values[brick, node + _STRIDES[axis]])
+                    along = 0.5 if axis < flat else min(max((level - low) / (high - low), _MARGIN), 1 - _MARGIN)
+                    for k, whole in enumerate((x, y, z)):
+                        # Turning the axes round puts those that the grid lacks last, and keeps the faces outward.
+                        vertices[count, k - flat] = origin[k] + (whole - (k < flat) + along * (k == axis)) * cell[k]
+                    count += 1
+            faces[corners] = known[edge]
             corners += 1
     return vertices[:count].copy(), faces[:corners].copy().reshape(-1, 3)

@@ -11,7 +11,7 @@ from vic3d.scene.pace import Pace
 from vic3d.scene.scene import Drawing, Scene
 
 _REST_MS = 200
-_AT_ONCE = 2
+_AT_ONCE = 4
 """A still picture may take this many times as long as a moving one before it is drawn in parts."""
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from vic3d.core.counts import Counts, quantum_for
 from vic3d.core.cut import Cut
 from vic3d.core.evidence import Evidence
-from vic3d.core.field_tree import FieldTree
+from vic3d.core.field import row_density
+from vic3d.core.field_tree import FieldTree, usual_floor
 from vic3d.core.grid import Grid
 from vic3d.core.ladder import STEP
 from vic3d.core.survey import SAMPLE_ROWS, Sample, Totals
@@ -69,7 +70,11 @@ class Lasting:
         grid = Grid(grid.origin, grid.bandwidth * times)
         located = grid.locate(self._sample[0].values)
         counts = Counts.of(located, weights, quantum_for(weights.sum()))
-        field_tree = FieldTree.of(grid, model.step.field.kernel, counts, row_weight)
+        kernel, whole = model.step.field.kernel, model.field_tree
+        # Lone rows would be most of the work, and in a large table are under the floor too.
+        lone = min(whole.usual_floor / whole.lone_density, 1.5) * row_weight * row_density(grid, kernel)
+        floor = max(usual_floor(grid, kernel, counts, row_weight), lone)
+        field_tree = FieldTree.of(grid, kernel, counts, row_weight, floor)
         if (threshold := model.clusters.threshold) is None:
             cut = Evidence(field_tree).cut()
         else:

@@ -84,7 +84,8 @@ def _values(column: pa.ChunkedArray) -> Column:
     kind = column.type
     if pa.types.is_floating(kind) or (pa.types.is_decimal(kind) and kind.scale):
         floats = column.cast(pa.float64())
-        return blank_out(floats, pc.is_nan(floats))
+        # The sum is several times quicker than the search.
+        return blank_out(floats, pc.is_nan(floats)) if np.isnan(pc.sum(floats).as_py() or 0) else floats
     if pa.types.is_integer(kind) or pa.types.is_decimal(kind):
         return column.cast(pa.int64())
     if pa.types.is_boolean(kind):

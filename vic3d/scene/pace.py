@@ -2,7 +2,7 @@
 
 import math
 
-_TARGET_SECONDS = 0.04
+_TARGET_SECONDS = 0.02
 _LEAST, _MOST = 0.25, 256
 _LONGEST_STEP = 1.5
 

@@ -50,7 +50,9 @@ class Drawing:
     def of(
         cls, frame: Frame, look: Look, detail: float | None = None, memo: Memo | None = None, box: Box | None = None
     ) -> "Drawing":
-        subject = Subject(frame, look, box or Box.around(frame), detail, memo or Memo())
+        memo, result = memo or Memo(), frame.result
+        box = box or memo.get("box", (result.rows, result.model.projection), lambda: Box.around(frame))
+        subject = Subject(frame, look, box, detail, memo)
         return cls(
             look, subject.box, {name: layer.prepare(subject) for name, layer in LAYERS.items()}, detail is not None
         )

@@ -13,7 +13,7 @@ from vic3d.workspace.colours import ColourKeeper
 from vic3d.workspace.edits import with_inputs
 from vic3d.workspace.frame import Frame
 
-DRAFT_ROWS = 60_000
+DRAFT_ROWS = 40_000
 _ROWS_QUICK_TO_CUT = 2_000_000
 _WEIGHT = "(draft weight)"
 
