@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from vic3d.core.bricks import empty_index, enter
 from vic3d.core.lines import LANES, line_of, load, store, where
 from vic3d.core.threads import ROWS_WORTH_A_THREAD, compiled, in_parts, inlined
 
@@ -92,9 +93,7 @@ class Sample:
             rows, hashes = map(np.concatenate, zip(*parts, strict=True))
             if weights is not None:
                 rows, hashes = rows[weights[rows] > 0], hashes[weights[rows] > 0]
-            sample = cls._distinct(
-                hashes, values, np.broadcast_to(1.0, len(values)) if weights is None else weights, rows
-            )
+            sample = cls._distinct(hashes, values, np.ones(1) if weights is None else weights, rows)
             if len(sample) >= size or share >= 1:
                 return sample.head(size)
             share *= 8
@@ -109,13 +108,10 @@ class Sample:
 
     @classmethod
     def _distinct(cls, hashes: np.ndarray, values: np.ndarray, weights: np.ndarray, rows: np.ndarray) -> "Sample":
-        """`hashes` are those of some `rows` of the values and weights."""
+        """`hashes` are those of some `rows` of the values and weights. A single weight stands for all."""
+        hashes, lowest, weights = _merge_copies(hashes, np.ascontiguousarray(values.T), weights, rows)
         order = np.argsort(hashes)
-        hashes, values, weights = hashes[order], values.T.take(rows[order], axis=1).T, weights[rows[order]]
-        if not (repeated := hashes[1:] == hashes[:-1]).any():
-            return cls(hashes, values, weights)
-        firsts = np.flatnonzero(np.append(True, ~repeated))
-        return cls(hashes[firsts], np.minimum.reduceat(values, firsts), np.add.reduceat(weights, firsts))
+        return cls(hashes[order], lowest.take(order, axis=1).T, weights[order])
 
     def __len__(self) -> int:
         return len(self.hashes)
@@ -212,6 +208,24 @@ def _hashed_below(
             rows[count], hashes[count] = first + row, part[row]
             count += np.uint64(part[row] < limit)
     return rows[:count], hashes[:count]
+
+
+@compiled
+def _merge_copies(
+    hashes: np.ndarray, columns: np.ndarray, weights: np.ndarray, rows: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each distinct hash, the lowest of its rows' values, which may differ within a step, and their weight."""
+    index, count = empty_index(len(rows)), 0
+    groups, distinct, sums = np.empty(len(rows), np.uint32), np.empty_like(hashes), np.zeros(len(rows))
+    for at in range(len(rows)):
+        groups[at] = group = enter(index, np.int32(hashes[at] >> np.uint64(32)), np.int32(hashes[at]), 0, count)
+        distinct[group], count = hashes[at], max(count, group + 1)
+        sums[group] += weights[rows[at] if len(weights) > 1 else 0]
+    lowest = np.full((len(columns), count), np.inf)
+    for column in range(len(columns)):
+        for at in range(len(rows)):
+            lowest[column, groups[at]] = min(lowest[column, groups[at]], columns[column, rows[at]])
+    return distinct[:count], lowest, sums[:count]
 
 
 @inlined

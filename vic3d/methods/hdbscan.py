@@ -16,7 +16,7 @@ def hdbscan(points: np.ndarray, settings: HDBSCANSettings) -> MethodResult:
         min_cluster_size=size,
         min_samples=settings.min_points,
         cluster_selection_method=settings.selection,
-        core_dist_n_jobs=1,
+        core_dist_n_jobs=1,  # More would be processes of their own, which a cancelled run would leave behind.
         **distance.metric,
     )
     labels = model.fit_predict(distance.prepare(points))
