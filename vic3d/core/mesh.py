@@ -1,5 +1,6 @@
 """Marching cubes over bricks, so that a mesh costs what its surface needs, however large its box."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -34,9 +35,13 @@ class Mesh:
     dimensions: int = 3
 
     @classmethod
-    def join(cls, meshes: list["Mesh"]) -> "Mesh":
-        if len(meshes) == 1:
-            return meshes[0]
+    def empty(cls, dimensions: int = 3) -> "Mesh":
+        return cls(np.empty((0, 3)), np.empty((0, 3), np.int32), dimensions)
+
+    @classmethod
+    def join(cls, meshes: Sequence["Mesh"]) -> "Mesh":
+        if len(meshes) < 2:
+            return meshes[0] if meshes else cls.empty()
         firsts = np.cumsum([0] + [len(mesh.vertices) for mesh in meshes], dtype=np.int32)
         faces = np.concatenate([mesh.faces + first for mesh, first in zip(meshes, firsts, strict=False)])
         return cls(np.concatenate([mesh.vertices for mesh in meshes]), faces, meshes[0].dimensions)
@@ -62,9 +67,27 @@ class Mesh:
     def _in_middle(self) -> np.ndarray:
         return np.count_nonzero(self.vertices[:, self.dimensions :], axis=1) == 0
 
+    def face_normals(self) -> np.ndarray:
+        return _unit(self._across())
+
+    def vertex_normals(self) -> np.ndarray:
+        """The mean over a vertex's faces, by their areas."""
+        corners = self.faces.T.ravel()
+        sums = [np.bincount(corners, np.tile(part, 3), len(self.vertices)) for part in self._across().T]
+        return _unit(np.column_stack(sums))
+
+    def _across(self) -> np.ndarray:
+        first, second, third = (self.vertices[corner] for corner in self.faces.T)
+        return np.cross(second - first, third - first)
+
     @cached_property
     def integrals(self) -> Integrals:
         return Integrals.of(self.vertices, self.faces)
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.divide(vectors, lengths, out=np.tile([0.0, 0.0, 1.0], (len(vectors), 1)), where=lengths > 0)
 
 
 def march(

@@ -26,7 +26,7 @@ _PADDING = 0.0137, 0.0171
 def mesh_within(solid: "Solid", low: np.ndarray, high: np.ndarray, detail: float) -> Mesh:
     """The closed surface of the part of a solid that lies in a box."""
     dimensions, extent = solid.dimensions, high - low
-    nothing = Mesh(np.empty((0, 3)), np.empty((0, 3), np.int32), dimensions)
+    nothing = Mesh.empty(dimensions)
     if not (extent > 0).all():
         return nothing
     origin = low - _PADDING[0] * extent

@@ -39,7 +39,7 @@ def write_glb(space: Space, parts: Sequence[Part], path: Path) -> None:
         bounds = {"min": vertices.min(axis=0).tolist(), "max": vertices.max(axis=0).tolist()}
         attributes = {
             "POSITION": accessor(vertices, _VERTICES, componentType=_FLOAT, type="VEC3", **bounds),
-            "NORMAL": accessor(_vertex_normals(part.mesh).astype("<f4"), _VERTICES, componentType=_FLOAT, type="VEC3"),
+            "NORMAL": accessor(part.mesh.vertex_normals().astype("<f4"), _VERTICES, componentType=_FLOAT, type="VEC3"),
         }
         faces = accessor(part.mesh.faces.astype("<u4").ravel(), _INDICES, componentType=_UNSIGNED, type="SCALAR")
         surface = {"baseColorFactor": [*_linear(part.colour), 1], "metallicFactor": 0, "roughnessFactor": 0.6}
@@ -102,7 +102,7 @@ def write_stl(space: Space, parts: Sequence[Part], path: Path) -> None:
     """STL holds only float32, so the offset of the whole space is taken off, and stated in the header."""
     mesh, offset = _joined(parts)[0], space.offset(space.parts)
     triangles = np.zeros(len(mesh.faces), [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
-    triangles["normal"], triangles["corners"] = _unit(_face_normals(mesh)), (mesh.vertices - offset)[mesh.faces]
+    triangles["normal"], triangles["corners"] = mesh.face_normals(), (mesh.vertices - offset)[mesh.faces]
     header = "vic3d offset " + " ".join(f"{value:.15g}" for value in offset)
     path.write_bytes(struct.pack("<80sI", header.encode(), len(triangles)) + triangles.tobytes())
 
@@ -142,7 +142,7 @@ def _write_lines(file: BinaryIO, word: str, numbers: np.ndarray, last: Sequence[
 def _joined(parts: Sequence[Part]) -> tuple[Mesh, np.ndarray]:
     """One mesh, and the part of each of its vertices."""
     meshes = [part.mesh for part in parts]
-    mesh = Mesh.join(meshes) if meshes else Mesh(np.empty((0, 3)), np.empty((0, 3), np.int32))
+    mesh = Mesh.join(meshes)
     return mesh, np.repeat(np.arange(len(parts)), [len(one.vertices) for one in meshes])
 
 
@@ -158,18 +158,3 @@ def _linear(colour: str) -> list[float]:
     """glTF takes colours as amounts of light, not as sRGB."""
     shares = np.array(rgb(colour)) / 255
     return np.where(shares <= 0.04045, shares / 12.92, ((shares + 0.055) / 1.055) ** 2.4).tolist()
-
-
-def _face_normals(mesh: Mesh) -> np.ndarray:
-    first, second, third = mesh.vertices[mesh.faces.T]
-    return np.cross(second - first, third - first)
-
-
-def _vertex_normals(mesh: Mesh) -> np.ndarray:
-    around = np.repeat(_face_normals(mesh), 3, axis=0)
-    return _unit(np.column_stack([np.bincount(mesh.faces.ravel(), axis, len(mesh.vertices)) for axis in around.T]))
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.divide(vectors, lengths, out=np.tile([0.0, 0.0, 1.0], (len(vectors), 1)), where=lengths > 0)

@@ -1,6 +1,6 @@
 """A fitted model, which holds no rows, and what it makes of a table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -116,6 +116,14 @@ class Model:
         rows = rows_of(table, self.inputs, self.step.selection, weight if known else None, among)
         points = self.projection.apply(rows.values)
         return Result(self, table, rows, points, self.field_tree.read_points(points))
+
+
+def steps_of(model: Model, path: StepPath = ()) -> Iterator[tuple[StepPath, Model]]:
+    """The model and its drill-downs, parents first."""
+    yield path, model
+    for index, child in enumerate(model.children):
+        if child:
+            yield from steps_of(child, (*path, index))
 
 
 def basins_at(

@@ -1,6 +1,6 @@
 """A model's clusters as solids in their axes, and the rows that a solid selects."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any
@@ -15,7 +15,7 @@ from vic3d.errors import UserError
 from vic3d.pipeline.column_names import share_a_unit
 from vic3d.pipeline.expressions import parse
 from vic3d.pipeline.inputs import rows_of, selected
-from vic3d.pipeline.model import Model, Result
+from vic3d.pipeline.model import Model, Result, steps_of
 from vic3d.recipe import Interval, Query, Selection, StepPath
 
 _ROUGH_ROWS = 100_000
@@ -28,14 +28,6 @@ def space_of(model: Model) -> Space:
     one_unit = share_a_unit(names) or not np.ptp(bandwidth)
     mixture = None if projection.columns else (model.inputs, projection.centre.tobytes(), projection.matrix.tobytes())
     return Space(model.field_tree.field, names, (names, mixture), not one_unit)
-
-
-def steps_of(model: Model, path: StepPath = ()) -> Iterator[tuple[StepPath, Model]]:
-    """The model and its drill-downs, parents first."""
-    yield path, model
-    for index, child in enumerate(model.children):
-        if child:
-            yield from steps_of(child, (*path, index))
 
 
 @dataclass(frozen=True, eq=False)

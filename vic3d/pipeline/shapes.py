@@ -13,8 +13,8 @@ from vic3d.analysis.similarity import Signature
 from vic3d.core.cut import Cut
 from vic3d.core.solids import ClusterSolid, Solid
 from vic3d.core.surfaces import meshes_of
-from vic3d.pipeline.model import Model
-from vic3d.pipeline.queries import Gates, steps_of
+from vic3d.pipeline.model import Model, steps_of
+from vic3d.pipeline.queries import Gates
 from vic3d.pipeline.summary import Summary, columns_of
 
 _RAISED = 1.1

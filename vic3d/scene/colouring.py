@@ -72,10 +72,16 @@ def _by_category(title: str, names: list[str], which: np.ndarray, order: np.ndar
     )
 
 
+def input_for(frame: Frame, column: str) -> Input:
+    """A column with the transform that it has on the axes, or would have there."""
+    model, table = frame.result.model, frame.result.table
+    transform = {**table.transforms, **model.step.projection.transforms}.get(column)
+    usual = Input(column=column, transform=transform if transform and transform.kind != "none" else None)
+    return next((one for one in model.inputs if one.column == column), usual)
+
+
 def _by_number(frame: Frame, column: str, rows: np.ndarray) -> Colouring:
-    table = frame.result.table
-    usual = Input(column=column, transform=table.transforms.get(column))
-    one = next((one for one in frame.result.model.inputs if one.column == column), usual)
+    table, one = frame.result.table, input_for(frame, column)
     values = one.apply(one.read(table))
     few = values[frame.order[:20_000]]
     low, high = np.percentile(few[np.isfinite(few)], [1, 99]) if np.isfinite(few).any() else (0.0, 0.0)

@@ -6,8 +6,8 @@ import numpy as np
 
 from vic3d.core.threads import compiled
 from vic3d.palette import rgb
-from vic3d.pipeline.inputs import NO_DATA, Input
-from vic3d.scene.colouring import Colouring
+from vic3d.pipeline.inputs import NO_DATA
+from vic3d.scene.colouring import Colouring, input_for
 from vic3d.scene.points import point_size
 from vic3d.scene.themes import THEMES
 from vic3d.workspace.frame import Frame, Look
@@ -86,14 +86,6 @@ class Scatter:
             _dab(canvas, at, ring, picked, radius + 1.2 * pixel)
             _dab(canvas, at, self.paint | np.array([0, 0, 0, 255], np.uint8), picked, radius)
         return canvas.round().astype(np.uint8)
-
-
-def input_for(frame: Frame, column: str) -> Input:
-    """A column with the transform that it has on the axes, or would have there."""
-    model, table = frame.result.model, frame.result.table
-    transform = {**table.transforms, **model.step.projection.transforms}.get(column)
-    usual = Input(column=column, transform=transform if transform and transform.kind != "none" else None)
-    return next((one for one in model.inputs if one.column == column), usual)
 
 
 @compiled

@@ -20,16 +20,13 @@ class Surface:
 
     @classmethod
     def of(cls, meshes: Sequence[Mesh], owners: Sequence[int] | np.ndarray, box: Box) -> "Surface":
-        whole = Mesh.join([*meshes, Mesh(np.empty((0, 3)), np.empty((0, 3), np.int32))])
+        whole = Mesh.join(meshes)
         counts = np.array([len(mesh.vertices) for mesh in meshes], int)
         return cls(box.to_scene(whole.vertices), whole.faces, np.repeat(np.asarray(owners, np.int64), counts))
 
     @cached_property
     def normals(self) -> np.ndarray:
-        first, second, third = (self.vertices[corner] for corner in self.faces.T)
-        across, corners = np.cross(second - first, third - first), self.faces.T.ravel()
-        sums = np.column_stack([np.bincount(corners, np.tile(part, 3), len(self.vertices)) for part in across.T])
-        return (sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-300)).astype(np.float32)
+        return Mesh(self.vertices, self.faces).vertex_normals().astype(np.float32)
 
     def within(self, triangles: int | None) -> "Surface":
         """With about so many triangles at most, by joining the vertices that share a cell of a coarser grid."""

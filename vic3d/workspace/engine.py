@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from vic3d.pipeline import Result, Runner
+from vic3d.pipeline.model import steps_of
 from vic3d.pipeline.stages import Memo
 from vic3d.readers.arrays import from_numpy
 from vic3d.recipe import Recipe, Selection, Step, StepPath
@@ -36,7 +37,7 @@ class Engine:
     def settle(self, recipe: Recipe, path: StepPath) -> Outcome:
         """If the step at `path` has lost its rows, the nearest above it is shown."""
         result = self.runner.run(recipe)
-        self._colours.keep_only(set(_paths(result, ())))
+        self._colours.keep_only({step for step, _ in steps_of(result.model)})
         result = self._recoloured(result, ())
         while (shown := result.at(path)) is None:
             path = path[:-1]
@@ -68,11 +69,6 @@ class Engine:
         children = tuple(child and self._recoloured(child, (*path, index)) for index, child in enumerate(below))
         model = replace(result.model, children=tuple(child.model if child else None for child in children))
         return replace(result, model=model, fitted=children)
-
-
-def _paths(result: Result, path: StepPath) -> list[StepPath]:
-    below = (_paths(child, (*path, index)) for index, child in enumerate(result.children) if child)
-    return [path, *(one for paths in below for one in paths)]
 
 
 def _sample_runner(frame: Frame, rows: np.ndarray) -> Runner:

@@ -18,7 +18,7 @@ from vic3d.gui.widgets.basic import Line, column, heading, holding, label, tip, 
 from vic3d.pipeline import LEFT_OUT, NOISE, Result
 from vic3d.pipeline.where import rows_where
 from vic3d.readers.names import counted
-from vic3d.scene.scatter import input_for
+from vic3d.scene.colouring import input_for
 from vic3d.workspace.frame import Frame
 
 if TYPE_CHECKING:

@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from vic3d.core.lasso import Lasso
 from vic3d.core.primitives import Sphere
 from vic3d.core.query_solid import Primitive
 from vic3d.gui.widgets.basic import Choice, Line, column, heading, holding, label, row, tip
+from vic3d.gui.widgets.entry import Entry
 from vic3d.gui.widgets.numbers import NumberEdit
 from vic3d.pipeline.times import interval_of, time_columns, typed_time
 from vic3d.workspace.querying import Querying
@@ -22,14 +22,13 @@ Attempt = Callable[..., None]
 _ROWS = 3
 
 
-class TextEdit(QLineEdit):
+class TextEdit(Entry):
     """Text that counts once it is entered. Until then it is left alone, and Escape brings back what was there."""
 
     entered = Signal(str)
 
     def __init__(self, placeholder: str = "", hint: str = "") -> None:
         super().__init__(placeholderText=placeholder)
-        self._shown = ""
         self.setToolTip(tip(hint))
         self.editingFinished.connect(self._finish)
 
@@ -38,19 +37,6 @@ class TextEdit(QLineEdit):
             self._shown = text
             self.setText(text)
             self.setCursorPosition(0)
-
-    def event(self, event: QKeyEvent) -> bool:  # type: ignore[override]
-        if event.type() == event.Type.ShortcutOverride and event.key() == Qt.Key.Key_Escape and self.isModified():
-            event.accept()
-            return True
-        return super().event(event)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape and self.isModified():
-            self.setText(self._shown)
-            self.textEdited.emit(self._shown)
-        else:
-            super().keyPressEvent(event)
 
     def _finish(self) -> None:
         if self.isModified():

@@ -2,11 +2,12 @@
 
 import math
 
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QLineEdit, QSlider, QStyle, QToolTip, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QSlider, QStyle, QToolTip, QWidget
 
 from vic3d.gui.widgets.basic import Line, row, tip
+from vic3d.gui.widgets.entry import Entry
 
 _STEPS = 1000
 
@@ -16,7 +17,7 @@ def number_text(value: float, digits: int = 3) -> str:
     return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e7 else f"{value:.{digits}g}"
 
 
-class NumberEdit(QLineEdit):
+class NumberEdit(Entry):
     """A number in a range. Anything else is refused with a hint, and the last value comes back."""
 
     entered = Signal(float)
@@ -27,7 +28,7 @@ class NumberEdit(QLineEdit):
         self, low: float = -math.inf, high: float = math.inf, hint: str = "", width: int = 68, digits: int = 3
     ) -> None:
         super().__init__(alignment=Qt.AlignmentFlag.AlignRight)
-        self.low, self.high, self._shown, self._digits = low, high, "", digits
+        self.low, self.high, self._digits = low, high, digits
         self.setFixedWidth(width)
         self.setToolTip(tip(hint))
         self.editingFinished.connect(self._finish)
@@ -37,20 +38,6 @@ class NumberEdit(QLineEdit):
         self._shown = "" if value is None else number_text(value, self._digits)
         if not self.isModified():
             self.setText(self._shown)
-
-    def event(self, event: QEvent) -> bool:
-        """Escape is the box's while something is being typed."""
-        escape = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape
-        if escape and event.type() == QEvent.Type.ShortcutOverride and self.isModified():
-            event.accept()
-            return True
-        return super().event(event)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape and self.isModified():
-            self.setText(self._shown)
-        else:
-            super().keyPressEvent(event)
 
     def _finish(self) -> None:
         if not self.isModified():
