@@ -85,8 +85,8 @@ def against_whole_grid():
 
 # The work, its peer, the two as functions, the turns that each takes, and the goal.
 RACES = [
-    ("fit, blobs, bandwidth 0.3", "dbscan", partial(against_dbscan, scenes.blobs, 0.3, 0.3, 20), 9, 20),
-    ("fit, specks, bandwidth 20", "dbscan", partial(against_dbscan, scenes.specks, 20, 30, 10), 5, 2),
+    ("fit, blobs, bandwidth 0.3", "dbscan", partial(against_dbscan, scenes.blobs, 0.3, 0.3, 20), 15, 20),
+    ("fit, specks, bandwidth 20", "dbscan", partial(against_dbscan, scenes.specks, 20, 30, 10), 15, 2),
     *((f"fit, blobs, {kernel} kernel", "KDEpy", partial(against_kdepy, kernel), 3, 10) for kernel in PEER_KERNELS),
     ("recut with labels and meshes", "scipy, scikit-image", against_whole_grid, 15, 4),
     ("fit, blobs, all automatic", "fast_hdbscan", against_fast_hdbscan, 3, 75),
@@ -96,6 +96,8 @@ RACES = [
 def race(pair, turns):
     taken = []
     for work in pair * (1 + turns):
+        # A peer's idle threads go on spinning for a moment, which would be charged to the next turn.
+        time.sleep(0.3)
         start = time.perf_counter()
         work()
         taken.append(time.perf_counter() - start)
