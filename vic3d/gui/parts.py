@@ -93,7 +93,7 @@ COMMANDS = [
     Command("Clusters", 0, "Recolour…", "cluster_commands:recolour", "", "colour", needs="chosen"),
     Command("Clusters", 0, "Hide or show", "cluster_commands:hide", "H", "hide", "Hide the chosen clusters, or show them again; their labels stay", "chosen"),
     Command("Clusters", 1, "Merge", "cluster_commands:merge", "M", "merge", "Count the chosen clusters as one", "chosen"),
-    Command("Clusters", 1, "Split", "cluster_commands:split", "S", "split", "Part a cluster at its next saddle", "chosen"),
+    Command("Clusters", 1, "Split", "cluster_commands:split", "S", "split", "Part a cluster at its clearest saddle", "chosen"),
     Command("Clusters", 1, "Mark as noise", "cluster_commands:discard", "N", "noise", needs="chosen"),
     Command("Clusters", 1, "Undo all edits", "cluster_commands:clear_edits"),
     Command("Clusters", 2, "Drill down", "cluster_commands:drill", "Ctrl+D", "drill", "Cluster the chosen clusters' rows again, in other columns", "chosen"),

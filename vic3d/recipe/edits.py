@@ -23,7 +23,7 @@ class Level(Settings):
 
 
 class Split(Settings):
-    """Part the cluster at a place at its next saddle."""
+    """Part the cluster at a place at its clearest saddle."""
 
     kind: Literal["split"] = "split"
     place: Place

@@ -106,7 +106,7 @@ def merged(step: Step, result: Result, numbers: Sequence[int]) -> Step:
 
 
 def split(step: Step, result: Result, numbers: Sequence[int]) -> Step:
-    """A merged cluster goes back to its parts; any other is parted at its next saddle."""
+    """A merged cluster goes back to its parts; any other is parted at its clearest saddle."""
     model = result.model
     joined = {number for number in numbers if len(model.clusters[number].members) > 1}
     edits = [
