@@ -17,6 +17,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted
 
+from vic3d.analysis.sizes import sizes_of
 from vic3d.core.projection import by_column
 from vic3d.core.solids import ClusterSolid, Solid
 from vic3d.errors import UserError
@@ -306,7 +307,7 @@ def _of_table(model: Model, function: Callable[[Result], np.ndarray], table: Tab
 
 
 def _sizes(result: Result) -> np.ndarray:
-    return np.bincount(result.labels[result.labels >= 0], minlength=len(result.model.leaves))
+    return sizes_of(result.labels, len(result.model.leaves))
 
 
 def _inside(inside: RowsInside, during: tuple[str, Any, Any] | None, result: Result) -> np.ndarray:

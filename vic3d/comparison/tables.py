@@ -9,6 +9,7 @@ import numpy as np
 
 from vic3d.analysis.agreement import Agreement
 from vic3d.analysis.moments import Moments
+from vic3d.analysis.sizes import sizes_of
 from vic3d.comparison.compared import Comparison
 from vic3d.comparison.outcome import Outcome
 from vic3d.pipeline.summary import Summary, columns_of, medians
@@ -70,7 +71,7 @@ def clusters(comparison: Comparison, name: str) -> Summary:
     """A row for each of one method's clusters. Its centre and measures are its solid's, if it has one."""
     outcome, result = comparison[name], comparison.result
     colours, rows = comparison.colours[name], []
-    sizes = np.bincount(outcome.labels[outcome.labels >= 0], minlength=len(colours))
+    sizes = sizes_of(outcome.labels, len(colours))
     for number, solid in enumerate(comparison.solids(name)):
         row = {"cluster": number, "name": f"cluster {number}", "colour": colours[number], "rows": int(sizes[number])}
         row["threshold"] = comparison.threshold

@@ -90,7 +90,7 @@ def _point_uphill(
 ) -> np.ndarray:
     """Point each node at the highest around it, an axis at a time, and return those that point at themselves.
 
-    A rank holds a node's height above its pointer, so that the highest rank says where it is, and ties are broken.
+    A rank holds a node's height above its number, so that the highest rank says where it is, and ties are broken.
     """
     size, along = heights.shape[1], load(_ALONG, 0)
     ranks, along_z, along_y = np.zeros(CUBE**3, np.int64), np.zeros(CUBE**3, np.int64), np.zeros(CUBE**3, np.int64)

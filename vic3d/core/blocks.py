@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from vic3d.core.bricks import SIDE
+from vic3d.core.bricks import SIDE, holders_of
 from vic3d.core.lines import load, store
 from vic3d.core.threads import inlined
 
@@ -20,7 +20,7 @@ def lines_of(dimensions: int, side: int) -> np.ndarray:
     below = side - BLOCK
     axes = [[0]] * (3 - dimensions) + [range(-below, BLOCK)] * (dimensions - 1) + [[0]]
     nodes = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, 3)
-    places = (nodes // SIDE + 1) @ [9, 3, 1], nodes % SIDE @ [64, 8, 1], (nodes + below) @ [side * side, side, 1]
+    places = *holders_of(nodes), (nodes + below) @ [side * side, side, 1]
     return np.column_stack(places).astype(np.uint16)
 
 

@@ -81,6 +81,11 @@ def steps_around(dimensions: int) -> np.ndarray:
     return np.flatnonzero(~AROUND[:, : 3 - dimensions].any(axis=1))
 
 
+def holders_of(nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For (..., 3) nodes in or beside a brick: the row of AROUND that has each, and its index there."""
+    return (nodes // SIDE + 1) @ [9, 3, 1], nodes % SIDE @ [64, 8, 1]
+
+
 @inlined
 def extent(nodes: int) -> tuple[int, int]:
     """The planes (along x) and the lines in each (along y) of a brick with that many nodes."""

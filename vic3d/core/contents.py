@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from vic3d.core.basins import Basins
-from vic3d.core.bricks import SIDE
+from vic3d.core.bricks import holders_of
 from vic3d.core.counts import NODES
 from vic3d.core.field import Field
 from vic3d.core.grid import CELLS_PER_BANDWIDTH
@@ -46,7 +46,7 @@ def _stars(dimensions: int) -> np.ndarray:
     """(codes, 7, 2): for a node and the six beside it, the row of AROUND that has each, and its index there."""
     axes = np.diag(np.arange(3) >= 3 - dimensions).astype(int)
     nodes = NODES[:, None] + np.vstack([[0, 0, 0], axes, -axes])
-    return np.stack([(nodes // SIDE + 1) @ [9, 3, 1], nodes % SIDE @ [64, 8, 1]], axis=-1).astype(np.uint16)
+    return np.stack(holders_of(nodes), axis=-1).astype(np.uint16)
 
 
 @compiled

@@ -27,7 +27,6 @@ _ARITHMETIC = {
     operator.and_: ("and_", None),
     operator.or_: ("or_", None),
     operator.lshift: ("shl", None),
-    operator.rshift: ("ashr", None),
 }
 _COMPARISONS = {operator.lt: "<", operator.gt: ">", operator.ge: ">=", operator.eq: "==", operator.ne: "!="}
 

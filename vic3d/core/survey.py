@@ -93,7 +93,7 @@ class Sample:
             rows, hashes = map(np.concatenate, zip(*parts, strict=True))
             if weights is not None:
                 rows, hashes = rows[weights[rows] > 0], hashes[weights[rows] > 0]
-            sample = cls._distinct(hashes, values, np.ones(1) if weights is None else weights, rows)
+            sample = cls._distinct(hashes, columns, np.ones(1) if weights is None else weights, rows)
             if len(sample) >= size or share >= 1:
                 return sample.head(size)
             share *= 8
@@ -104,12 +104,12 @@ class Sample:
             return chunks[0]
         parts = zip(*((chunk.hashes, chunk.values, chunk.weights) for chunk in chunks), strict=True)
         hashes, values, weights = map(np.concatenate, parts)
-        return cls._distinct(hashes, values, weights, np.arange(len(hashes))).head(size)
+        return cls._distinct(hashes, np.ascontiguousarray(values.T), weights, np.arange(len(hashes))).head(size)
 
     @classmethod
-    def _distinct(cls, hashes: np.ndarray, values: np.ndarray, weights: np.ndarray, rows: np.ndarray) -> "Sample":
-        """`hashes` are those of some `rows` of the values and weights. A single weight stands for all."""
-        hashes, lowest, weights = _merge_copies(hashes, np.ascontiguousarray(values.T), weights, rows)
+    def _distinct(cls, hashes: np.ndarray, columns: np.ndarray, weights: np.ndarray, rows: np.ndarray) -> "Sample":
+        """`hashes` are those of some `rows` of the columns and weights. A single weight stands for all."""
+        hashes, lowest, weights = _merge_copies(hashes, columns, weights, rows)
         order = np.argsort(hashes)
         return cls(hashes[order], lowest.take(order, axis=1).T, weights[order])
 

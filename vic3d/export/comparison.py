@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from vic3d.analysis.sizes import sizes_of
 from vic3d.comparison import tables
 from vic3d.comparison.compared import Comparison
 from vic3d.comparison.extending import labels_for
@@ -127,7 +128,7 @@ def _write_exported(comparison: Comparison, steps: Results, draft: Path, options
         sizes = np.zeros(len(summary["cluster"]), int)
         for chunk in steps():
             labels = labels_for(comparison, name, chunk)
-            sizes += np.bincount(labels[labels >= 0], minlength=len(sizes))
+            sizes += sizes_of(labels, len(sizes))
             yield with_columns(
                 chunk.table, {"cluster": _column(labels), "density": from_numpy(chunk.density, ~chunk.used)}
             )

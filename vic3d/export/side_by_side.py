@@ -6,6 +6,7 @@ from dataclasses import replace
 from vic3d.comparison.child import Child
 from vic3d.comparison.compared import Comparison
 from vic3d.export.pictures import rendered, tiled
+from vic3d.readers.names import counted
 from vic3d.scene.colouring import Legend
 from vic3d.scene.compared import Panes
 from vic3d.scene.scene import Drawing
@@ -27,7 +28,7 @@ def side_by_side(comparison: Comparison, look: Look | None = None) -> bytes:
 def _panel(panes: Panes, name: str, first: str, theme: Theme) -> Drawing:
     comparison, outcome = panes.comparison, panes.comparison[name]
     disputed = comparison.disputed([first, name], count_noise=False)
-    lines = [(theme.background, f"{outcome.fit.n_clusters:,} cluster{'s' * (outcome.fit.n_clusters != 1)}")]
+    lines = [(theme.background, counted(outcome.fit.n_clusters, "cluster"))]
     if truth := comparison.against_truth.get(name):
         lines.append((theme.background, f"adjusted Rand {truth.adjusted_rand:.3f}"))
     if disputed.any():

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF
 
 from vic3d.gui import theme
 from vic3d.gui.view3d import Tool, View3D
+from vic3d.readers.names import counted
 from vic3d.scene.lens import Lens
 from vic3d.scene.lettering import shortened
 from vic3d.scene.points import Points
@@ -152,7 +153,7 @@ class Pointer(Tool):
         self._workspace.set_look(picked=rows)
         listed = len(rows) and "Rows" in self._main.tabs["bottom"].buttons
         action = ("Show them", partial(self._main.panel, "Rows")) if listed else None
-        self._main.say(f"{len(rows):,} row{'s' * (len(rows) != 1)} picked.", action=action)
+        self._main.say(f"{counted(len(rows), 'row')} picked.", action=action)
 
 
 def _row_at(at: tuple[float, float], reach: float, frame: Frame, points: Points, lens: Lens) -> int | None:

@@ -194,8 +194,7 @@ class Window(QMainWindow):
             self.setWindowState(Qt.WindowState.WindowMaximized)
         across.setSizes([_LEFT, self.width() - _LEFT - _RIGHT, _RIGHT])
         self._right.setSizes([280, 400])
-        self.tabs["bottom"].changed.connect(self._fold)
-        self._fold()
+        self.tabs["bottom"].fold_in(self._middle, _DRAWER)
 
     def _build(self, target: str) -> QWidget:
         return parts.load(target)(self)
@@ -208,15 +207,6 @@ class Window(QMainWindow):
             if widget:
                 place.addWidget(widget)
         return page
-
-    def _fold(self) -> None:
-        drawer = self.tabs["bottom"]
-        was_folded = drawer.maximumHeight() < 100
-        drawer.setMaximumHeight(10_000 if drawer.current else drawer.bar.sizeHint().height())
-        if drawer.current and was_folded:
-            self._middle.setSizes([self._middle.height() - _DRAWER, _DRAWER])
-        elif not drawer.current:
-            self._middle.setSizes([self._middle.height(), 0])
 
     def _start_services(self) -> None:
         for target in parts.SERVICES:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from vic3d.analysis.moments import Moments
+from vic3d.analysis.sizes import sizes_of
 from vic3d.core.evidence import Evidence
 from vic3d.pipeline.lasting import Lasting
 from vic3d.pipeline.model import Leaf, Model, Result
@@ -36,7 +37,7 @@ def summarise(result: Result, resamples: int = 0) -> Summary:
     model, leaves = result.model, result.model.leaves
     summary = describe(model)
     if model.step.cut.assign == "all" and np.count_nonzero(result.used) >= model.rows:
-        summary["rows"] = np.bincount(result.labels[result.labels >= 0], minlength=len(leaves)).tolist()
+        summary["rows"] = sizes_of(result.labels, len(leaves)).tolist()
     lasting = {path: Lasting(step) for path in {leaf.step for leaf in leaves} if (step := result.at(path))}
     for side, name in enumerate(("bandwidth_from", "bandwidth_to")):
         summary[name] = _plain([lasting[leaf.step].bandwidths[leaf.number, side] for leaf in leaves])

@@ -25,9 +25,7 @@ class Box:
     def around(cls, frame: Frame) -> "Box":
         """Around all rows but far outliers, in the projection's proportions."""
         projection, points = frame.result.model.projection, frame.result.points[frame.order[:_ROWS]]
-        low, high = np.quantile(points, [0.005, 0.995], axis=0, method="nearest")
-        fence = np.where(high > low, 0.3 * (high - low), np.inf)
-        low, high = np.maximum(points.min(axis=0), low - fence), np.minimum(points.max(axis=0), high + fence)
+        low, high = fenced(points)
         margin = np.where(high > low, 0.06 * (high - low), frame.result.model.field_tree.grid.bandwidth)
         # The solids of a few rows reach far beyond them.
         reach = (len(points) ** -0.5 - 0.04) * ((high - low) / projection.proportions).max()
@@ -65,6 +63,13 @@ class Box:
         """The points, in the axes' units, at every combination of shares of the sides. The first axis runs fastest."""
         lines = [low + share * (high - low) for low, high, share in zip(self.low, self.high, shares, strict=False)]
         return np.column_stack([grid.ravel(order="F") for grid in np.meshgrid(*lines, indexing="ij")])
+
+
+def fenced(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The lowest and highest value along each axis, but for far outliers."""
+    low, high = np.quantile(points, [0.005, 0.995], axis=0, method="nearest")
+    fence = np.where(high > low, 0.3 * (high - low), np.inf)
+    return np.maximum(points.min(axis=0), low - fence), np.minimum(points.max(axis=0), high + fence)
 
 
 def ticks(low: float, high: float, most: float) -> dict[float, str]:

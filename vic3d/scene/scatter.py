@@ -7,6 +7,7 @@ import numpy as np
 from vic3d.core.threads import compiled
 from vic3d.palette import rgb
 from vic3d.pipeline.inputs import NO_DATA
+from vic3d.scene.box import fenced
 from vic3d.scene.colouring import Colouring, input_for
 from vic3d.scene.points import point_size
 from vic3d.scene.themes import THEMES
@@ -50,9 +51,7 @@ class Scatter:
     def spans(self) -> list[Span]:
         """Of all rows but far outliers."""
         few = self.values[:, :20_000] if len(self.rows) else np.zeros((2, 1))
-        low, high = np.quantile(few, [0.005, 0.995], axis=1, method="nearest")
-        fence = np.where(high > low, 0.3 * (high - low), np.inf)
-        low, high = np.maximum(few.min(axis=1), low - fence), np.minimum(few.max(axis=1), high + fence)
+        low, high = fenced(few.T)
         margin = np.where(high > low, 0.04 * (high - low), 0.5)
         return list(zip((low - margin).tolist(), (high + margin).tolist(), strict=True))
 

@@ -120,7 +120,7 @@ def _cuts(
     given, found = frame.result.model.step.cut.min_cluster_size, np.full((2, len(thresholds)), np.nan)
     for index in np.flatnonzero(thresholds >= field_tree.field.floor):
         cut = Cut.at(field_tree.tree, thresholds[index])
-        sizes = np.bincount(cut.solids_of(reading.density, reading.basin) + 1, weights, len(cut) + 1)[1:]
+        sizes = cut.sizes(reading.density, reading.basin, weights)[1]
         sizes = sizes[sizes >= (smallest_size(sizes, field_tree, automatic=False) if given == "auto" else given)]
         found[:, index] = sizes.sum() / weights.sum(), len(sizes)
     return found

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
+from vic3d.analysis.sizes import sizes_of
 from vic3d.core.evidence import Evidence
 from vic3d.workspace.frame import Frame
 
@@ -26,7 +25,7 @@ class Measures:
         rows = [cluster.rows for cluster in clusters.items]
         if model.step.cut.assign == "all" and not frame.result.table.sampled_from:
             labels = frame.result.step_labels
-            rows = np.bincount(labels[labels >= 0], minlength=len(clusters)).tolist()
+            rows = sizes_of(labels, len(clusters)).tolist()
         return cls(
             rows,
             [clusters.solid(number).volume for number in range(len(clusters))],

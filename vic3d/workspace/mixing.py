@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from vic3d.core.projection import spreads
 from vic3d.core.search import View, search
 from vic3d.core.survey import Sample, Totals
 from vic3d.pipeline.column_names import share_a_unit
@@ -40,7 +41,7 @@ class Pool:
         if np.isnan((values := rows_of(table, inputs, Selection()).values)[:, 0]).all():
             inputs, values = model.inputs, rows_of(table, model.inputs, Selection()).values
         sample, titles = Sample.of(values, None, Totals.of(values, None)), [one.title for one in inputs]
-        spread = np.where(sample.deviation > 0, sample.deviation, 1)
+        spread = spreads(sample, "standard")
         # Coordinates share a unit, so turning them must not stretch them.
         if share_a_unit(titles):
             spread[:] = spread.max()

@@ -46,9 +46,8 @@ class ComparePage(Page):
         self.centre = self._stack = QStackedWidget()
         self._stack.addWidget(self.offer)
         self._stack.addWidget(self._split)
-        self.tabs.changed.connect(self._fold)
+        self.tabs.fold_in(self._split, _DRAWER)
         self.desk.changed.connect(self._follow)
-        self._fold()
 
     @property
     def views(self) -> dict[str, View3D]:
@@ -83,9 +82,3 @@ class ComparePage(Page):
             self.offer.say("The methods were compared on another step's rows.", "Compare these rows", self._start)
         else:
             self.offer.say("See where other methods would disagree with the solids.", "Compare", self._start)
-
-    def _fold(self) -> None:
-        was_folded = self.tabs.maximumHeight() < 100
-        self.tabs.setMaximumHeight(10_000 if self.tabs.current else self.tabs.bar.sizeHint().height())
-        if self.tabs.current and was_folded:
-            self._split.setSizes([self._split.height() - _DRAWER, _DRAWER])

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from vic3d.gui.dialogs import present
-from vic3d.gui.widgets.basic import Line, column, heading, holding, label, row, tip, tool_button
+from vic3d.gui.widgets.basic import Line, column, empty, heading, holding, label, row, tip, tool_button
 from vic3d.workspace.columns import with_where
 from vic3d.workspace.filters import clauses_of, condition_of, joined
 
@@ -47,10 +47,7 @@ class FilterList(QWidget):
             self.count.clear()
 
     def _list_clauses(self) -> None:
-        while item := self._lines.takeAt(0):
-            if widget := item.widget():
-                widget.hide()
-                widget.deleteLater()
+        empty(self._lines)
         for index, clause in enumerate(self._clauses[:_MOST_LISTED]):
             text = Line()
             text.setText(clause)

@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPolyg
 
 from vic3d.gui import theme
 from vic3d.gui.widgets.chart import Chart, LogScale, write
+from vic3d.readers.names import counted
 from vic3d.scene.themes import Theme
 from vic3d.workspace.frame import Frame
 from vic3d.workspace.levels import Levels
@@ -119,7 +120,7 @@ class Histogram(Chart):
             count, share = self.levels.clusters[at], self.levels.enclosed[at]
             if np.isnan(count):
                 return f"here: up to {self.levels.shares[at:].sum():.0%} inside"
-            return f"here: {count:,.0f} cluster{'s' * int(count != 1)}, {share:.0%} inside"
+            return f"here: {counted(int(count), 'cluster')}, {share:.0%} inside"
         if self.frame and not (self.frame.clusters.threshold or self.dragging):
             return "Drag here for one threshold for all"
         return "bars: rows by density    line: clusters"

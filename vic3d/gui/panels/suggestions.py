@@ -12,6 +12,7 @@ from vic3d import palette
 from vic3d.gui import theme
 from vic3d.gui.panel import Panel
 from vic3d.gui.widgets.basic import Line, column, row, tip
+from vic3d.readers.names import counted
 from vic3d.scene.box import Box
 from vic3d.scene.points import point_size
 from vic3d.workspace.suggestions import Suggestion, suggest
@@ -33,7 +34,7 @@ class Thumbnail(QAbstractButton):
         low, high = np.quantile(places, [0.002, 0.998], axis=0)
         self._places = np.clip((places - (low + high) / 2) / ((high - low).max() or 1), -0.5, 0.5) * [1, -1]
         self._labels = frame.result.step_labels[rows]
-        self._lines = [f"{count} cluster{'s' * (count != 1)}", *box.axes]
+        self._lines = [counted(count, "cluster"), *box.axes]
         self.setText(", ".join(box.axes))
         self.setToolTip(tip("\n".join(box.axes)))
         self.setCursor(Qt.CursorShape.PointingHandCursor)

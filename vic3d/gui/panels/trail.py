@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QToolButton
 
 from vic3d.gui.panel import Panel
-from vic3d.gui.widgets.basic import label, row, tool_button
+from vic3d.gui.widgets.basic import empty, label, row, tool_button
 from vic3d.scene.lettering import shortened
 
 if TYPE_CHECKING:
@@ -32,10 +32,7 @@ class Trail(Panel):
             self._rebuild(["All rows", *names] if names else [])
 
     def _rebuild(self, names: list[str]) -> None:
-        while item := self._row.takeAt(0):
-            if widget := item.widget():
-                widget.hide()
-                widget.deleteLater()
+        empty(self._row)
         self.buttons = [
             tool_button("", "Go back up", partial(self._go, depth), name) for depth, name in enumerate(names[:-1])
         ]

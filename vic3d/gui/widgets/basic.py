@@ -69,6 +69,14 @@ def column(*items: Item, spacing: int = 6, margin: int = 0) -> QVBoxLayout:
     return _filled(QVBoxLayout(), items, spacing, margin)
 
 
+def empty(layout: QLayout) -> None:
+    """Delete all of a layout's widgets."""
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
 def holding(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QSplitter, QStackedWidget, QToolButton, QWidget
 
 from vic3d.gui.widgets.basic import column, row, tool_button
 
@@ -55,6 +55,20 @@ class Tabs(QWidget):
     def content(self, title: str) -> QWidget:
         self.open(title)
         return self._built[title]
+
+    def fold_in(self, splitter: QSplitter, height: int) -> None:
+        """As the lower half of a splitter, be a drawer: open to `height`, and close to the bar."""
+
+        def follow() -> None:
+            was_folded = self.maximumHeight() < 100
+            self.setMaximumHeight(10_000 if self.current else self.bar.sizeHint().height())
+            if not self.current:
+                splitter.setSizes([splitter.height(), 0])
+            elif was_folded:
+                splitter.setSizes([splitter.height() - height, height])
+
+        self.changed.connect(follow)
+        follow()
 
     def showEvent(self, event: QShowEvent) -> None:
         if self.current is None and self._makers and not self._foldable:
